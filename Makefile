@@ -14,7 +14,7 @@ BUILT_FROM := pyproject.toml setup.py $(filter firmware/%,$(C_FILES)) \
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZERS := frames voiceprints images
 
-.PHONY: demo test lint sanitize fuzz firmware bench bench-host accuracy model renode
+.PHONY: demo test lint sanitize fuzz firmware bench bench-host accuracy papers model renode
 
 demo: $(VENV)/built
 	@$(BIN)/host demo
@@ -60,6 +60,9 @@ bench-host: $(VENV)/built $(VENV)/with-bench
 
 accuracy: $(VENV)/built
 	$(BIN)/python -m tools.accuracy
+
+papers: $(VENV)/built $(VENV)/with-plot
+	$(BIN)/python -m tools.papers
 
 model: $(VENV)/built $(VENV)/with-train
 	$(BIN)/python -m tools.model

@@ -16,7 +16,19 @@ from fixedpoint.generate import WARNING_FLAGS, generate
 GENERATED = Path("build/generated")
 FOLDERS = [GENERATED, *(Path("firmware", name) for name in ("dsp", "lock", "boards/sim"))]
 HEADERS = {path.name: path for folder in FOLDERS[1:] for path in folder.glob("*.h")}
-BOUND = ("sim.h", "batch.h", "cepstra.h", "dtw.h", "hmac.h", "crc32.h", "tables.h", "model.h")
+BOUND = (
+    "sim.h",
+    "batch.h",
+    "access.h",
+    "passphrase.h",
+    "fingerprint.h",
+    "cepstra.h",
+    "dtw.h",
+    "hmac.h",
+    "crc32.h",
+    "tables.h",
+    "model.h",
+)
 
 
 def declarations(name: str, seen: set[str]) -> str:

@@ -36,7 +36,7 @@ def enumeration(kind: type[Enum]) -> str:
 def member(name: str, kind: Any) -> str:
     if issubclass(kind, ctypes.Array):
         return member(f"{name}[{kind._length_}]", kind._type_)
-    if issubclass(kind, ctypes.Structure):
+    if issubclass(kind, ctypes.Structure | ctypes.Union):
         return f"vl_{snake_case(kind.__name__)} {name}"
     if kind is ctypes.c_char:
         return f"char {name}"
@@ -47,7 +47,8 @@ def structure(kind: Any) -> str:
     name = f"vl_{snake_case(kind.__name__)}"
     members = "".join(f"    {member(*field)};\n" for field in kind._fields_)
     check = f'_Static_assert(sizeof({name}) == {ctypes.sizeof(kind)}, "as in Python");'
-    return f"typedef struct {{\n{members}}} {name};\n{check}"
+    keyword = "union" if issubclass(kind, ctypes.Union) else "struct"
+    return f"typedef {keyword} {{\n{members}}} {name};\n{check}"
 
 
 def declarations(module: ModuleType) -> str:

@@ -16,19 +16,18 @@ def distances(template: Ints, attempt: Ints) -> Ints:
     return np.abs(template[:, None] - attempt).sum(2)
 
 
-def align(template: Ints, attempt: Ints) -> tuple[int, Ints | None]:
-    """The mean distance and, for each template frame, its frame of the attempt."""
-    rows, columns = len(template), len(attempt)
-    if 2 * columns < rows:
-        return NO_PATH, None
-    choices = np.empty((rows, columns), np.int64)
-    cost = np.zeros(columns + 2, np.int64)  # Led by two columns before the attempt.
-    repeat = np.full(columns, NO_PATH)
-    for row, distance in enumerate(distances(template, attempt)):
-        options = np.stack([cost[1:-1], cost[:-2], repeat])
-        choices[row] = options.argmin(0)
-        repeat = cost[1:-1] + distance
-        cost = np.concatenate([[NO_PATH, NO_PATH], options.min(0) + distance])
+def cheapest_path(table: np.ndarray) -> Ints:
+    """A column for each row of this table of distances. It has at least half as many columns."""
+    rows, columns = table.shape
+    choices = np.empty((rows, columns), np.int8)
+    cost = np.zeros(columns + 2, table.dtype)  # Led by two columns before the attempt.
+    repeat = np.full(columns, NO_PATH, table.dtype)
+    for row, distance in enumerate(table):
+        diagonal, skip = cost[1:-1], cost[:-2]
+        moving = np.minimum(diagonal, skip)
+        choices[row] = np.where(repeat < moving, REPEAT, skip < diagonal)
+        cost[2:], repeat = np.minimum(moving, repeat) + distance, diagonal + distance
+        cost[:2] = NO_PATH
 
     path = np.empty(rows, np.int64)
     row, column = rows - 1, int(cost[2:].argmin())
@@ -37,4 +36,21 @@ def align(template: Ints, attempt: Ints) -> tuple[int, Ints | None]:
         matched = 2 if choice == REPEAT else 1
         path[row - matched + 1 : row + 1] = column
         row, column = row - matched, column - (2 if choice == SKIP else 1)
-    return int(cost[2:].min()) // rows, path
+    return path
+
+
+def align(template: Ints, attempt: Ints) -> tuple[int, Ints | None]:
+    """The mean distance and, for each template frame, its frame of the attempt."""
+    if 2 * len(attempt) < len(template):
+        return NO_PATH, None
+    path = cheapest_path(distances(template, attempt))
+    return int(np.abs(template - attempt[path]).sum()) // len(path), path
+
+
+def mismatch(template: Ints, attempt: Ints, path: Ints | None) -> int:
+    """Half the mean distance and half that of the worst quarter, where a missing word shows."""
+    if path is None:
+        return NO_PATH
+    matched, quarter = np.abs(template - attempt[path]).sum(1), len(path) // 4
+    worst = np.convolve(matched, np.ones(quarter, np.int64), "valid").max()
+    return int(matched.sum() // len(matched) + worst // quarter) // 2

@@ -17,6 +17,7 @@ BYTE_ZERO = 128  # Phrase frames are unsigned, for the M4's sum of absolute diff
 @dataclass(frozen=True)
 class Features:
     phrase: Ints
+    times: Ints
     embeddings: Ints
     voice: Ints
     statistics: gmm.Statistics
@@ -51,5 +52,11 @@ def extract_features(utterance: Utterance) -> Features:
     statistics = gmm.collect(gmm.observations(heard))
     full = len(utterance.levels) == p.MAX_STEPS
     return Features(
-        phrase_frames(heard), embeddings, pool(embeddings), statistics, heard.snr_q8, full
+        phrase_frames(heard),
+        utterance.times[heard.chosen],
+        embeddings,
+        pool(embeddings),
+        statistics,
+        heard.snr_q8,
+        full,
     )

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from . import network
 from . import params as p
 from .dc_block import dc_block
@@ -18,6 +20,10 @@ class Utterance:
     noise: Ints
     embeddings: Ints
 
+    @property
+    def times(self) -> Ints:
+        return np.array(self.steps) - self.steps[0]
+
 
 def step_frames(pcm: Ints) -> Ints:
     """Band levels, as (step, frame, band)."""
@@ -26,27 +32,34 @@ def step_frames(pcm: Ints) -> Ints:
     return levels[: steps * p.STEP_FRAMES].reshape(steps, p.STEP_FRAMES, p.MEL_BANDS)
 
 
-def listen(pcm: Ints) -> Iterator[Utterance]:
-    frames = step_frames(pcm)
-    levels = frames.sum(1) >> 1
-    endpointer = Endpointer()
-    kept: list[int] = []
-    first_unkept = speech_count = 0
-    for step in range(len(levels)):
-        silence = endpointer.step(levels[step])
-        if not kept:
-            if silence > 0:
-                continue
-            noise = endpointer.noise
-        speech_count += silence == 0
-        if silence <= p.STEPS_AFTER:
-            recent = range(max(first_unkept, step - p.STEPS_BEFORE), step + 1)
-            kept = [*kept, *recent][: p.MAX_STEPS]
-            first_unkept = kept[-1] + 1
-        full = len(kept) == p.MAX_STEPS
-        if (full or silence == p.PAUSE_STEPS) and speech_count >= p.MIN_SPEECH_STEPS:
-            yield Utterance(kept, levels[kept], noise, network.embed(frames[kept], noise))
-        if full:
-            endpointer.accept_as_noise(levels[step])
-        if full or silence == p.END_STEPS:
-            kept, speech_count = [], 0
+class Listener:
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        """Drops the utterance, but keeps what is known of the noise."""
+        self.kept: list[int] = []
+        self.speech_count = 0
+
+    def listen(self, pcm: Ints) -> Iterator[Utterance]:
+        frames = step_frames(pcm)
+        levels = frames.sum(1) >> 1
+        endpointer, first_unkept = Endpointer(), 0
+        for step in range(len(levels)):
+            silence = endpointer.step(levels[step])
+            if not self.kept:
+                if silence > 0:
+                    continue
+                noise = endpointer.noise
+            self.speech_count += silence == 0
+            if silence <= p.STEPS_AFTER:
+                recent = range(max(first_unkept, step - p.STEPS_BEFORE), step + 1)
+                self.kept = [*self.kept, *recent][: p.MAX_STEPS]
+                first_unkept = self.kept[-1] + 1
+            kept, full = self.kept, len(self.kept) == p.MAX_STEPS
+            if (full or silence == p.PAUSE_STEPS) and self.speech_count >= p.MIN_SPEECH_STEPS:
+                yield Utterance(kept, levels[kept], noise, network.embed(frames[kept], noise))
+            if full:
+                endpointer.accept_as_noise(levels[step])
+            if full or silence == p.END_STEPS:
+                self.forget()

@@ -72,6 +72,26 @@ PHRASE_CEPSTRA = 16
 PHRASE_SIZE = 24
 PHRASE_LENGTH = 160  # Of a normalised frame.
 MAX_TEMPLATE_STEPS = 112
-SKETCH_STEPS = 7  # Averaged into one frame of the sketch that shortlists users.
+SKETCH_STEPS = 8  # Averaged into one frame of the sketch that shortlists users.
 SHORTLIST = 3
 NO_PATH = 1 << 20
+
+# Challenges and free speech
+SIGNALS = 5  # A word for each.
+CHALLENGE_WORDS = 5  # No signal twice running, so 5 * 4**4 sequences.
+MIN_WORD_STEPS = 8
+MAX_WORD_STEPS = 32
+MAX_ANSWER_STEPS = 64
+CANDIDATES = 8  # The nearest voices, which are scored in full.
+
+# Fingerprints
+MAX_TAKES = 8
+FINGERPRINT_LOW_BAND = 4
+FINGERPRINT_BANDS = 56
+FINGERPRINT_STEPS = 128  # Around the middle of the phrase. A power of two.
+FINGERPRINT_MARGIN = 8  # Steps either side, for shifts and speeds.
+FINGERPRINT_SHIFTS = 12  # Whole steps that are tried, about half of them each way.
+FINGERPRINT_RANGE = 5 * OCTAVE  # Below a band's peak. Noise and echo fill what is lower.
+FINGERPRINT_DECAY = 115  # A step. Levels may fall no faster than a room's echo does.
+FINGERPRINT_SLIGHT = 10  # A change up to this, in Q6, counts for nothing.
+SUSPECTS = 4

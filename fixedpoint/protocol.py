@@ -18,13 +18,17 @@ NONCE_BYTES = 16
 TAG_BYTES = 16
 NAME_BYTES = 64
 EVENT_NAME_BYTES = 40
+ZONE_NAME_BYTES = 48
+ZONE_SPANS = 32  # Fifteen years of daylight saving.
+WEEKLY_WINDOWS = 14
 
 MAX_USERS = 72
 PAGE_BYTES = 4096
 FLASH_PAGES = 176
 SLOT_PAGES = 2
-RECORD_BODY_BYTES = SLOT_PAGES * PAGE_BYTES - 88  # Less a record's head and its end seal.
+RECORD_BODY_BYTES = SLOT_PAGES * PAGE_BYTES - 148  # Less a record's head and its end seal.
 SLOT_COUNT = MAX_USERS + 2  # The settings, and a spare that a replacement is written to.
+ATTEMPT_PAGES = 10
 LOG_PAGES = 18  # 1,024 events, the page being filled, and one erased ahead.
 
 DEFAULT_PULSE_MS = 3000
@@ -36,6 +40,7 @@ FREE_TRIES = 5
 FIRST_WAIT_S = 30
 LONGEST_WAIT_S = 3600
 VOICE_OFF_TRIES = 50
+ANSWER_MS = 6000  # From a signal to the pause after its word.
 
 
 class BoardKind(IntEnum):
@@ -61,6 +66,8 @@ class Command(IntEnum):
     READ_LOG = 14
     RECORD = 15
     VERIFY = 16
+    READ_ATTEMPTS = 17
+    ADD_ATTEMPT = 18
 
 
 class Reply(IntEnum):
@@ -79,6 +86,13 @@ class Reply(IntEnum):
     WRONG_MODEL = 138
     FLASH_FAILED = 139
     INTERRUPTED = 140
+    SIGNAL = 141  # Sent unasked, with a Prompt.
+
+
+class Mode(IntEnum):
+    PASSPHRASE = 0
+    CHALLENGE = 1
+    FREE = 2
 
 
 class Security(IntEnum):
@@ -99,6 +113,14 @@ class Reason(IntEnum):
     DISABLED = 6
     LOCKED_OUT = 7
     FAULT = 8
+    REPLAY = 9
+    WRONG_WORD = 10
+    TOO_SLOW = 11
+    TOO_SHORT = 12
+    EXPIRED = 13
+    OUT_OF_HOURS = 14
+    USED_UP = 15
+    CLOCK_UNSET = 16
 
 
 class EventKind(IntEnum):
@@ -165,6 +187,20 @@ class Greeting(LittleEndianStructure):
     )
 
 
+class Prompt(LittleEndianStructure):
+    _fields_ = (("position", c_uint8), ("signal", c_uint8))  # Both count from 0.
+
+
+class Zone(LittleEndianStructure):
+    """The door's offset from UTC, up to each Unix time in turn."""
+
+    _fields_ = (
+        ("name", c_char * ZONE_NAME_BYTES),
+        ("until", c_uint32 * ZONE_SPANS),
+        ("offset_minutes", c_int16 * ZONE_SPANS),
+    )
+
+
 class Config(LittleEndianStructure):
     _fields_ = (
         ("pulse_ms", c_uint16),
@@ -173,6 +209,8 @@ class Config(LittleEndianStructure):
         ("hands_free", c_uint8),
         ("door_contact", c_uint8),
         ("reserved", c_uint8),
+        ("name", c_char * NAME_BYTES),
+        ("zone", Zone),
     )
 
 
@@ -195,7 +233,14 @@ class Status(LittleEndianStructure):
 
 
 class Access(LittleEndianStructure):
-    _fields_ = (("enabled", c_uint32),)
+    _fields_ = (
+        ("enabled", c_uint8),
+        ("counted", c_uint8),  # Whether uses_left applies.
+        ("uses_left", c_uint16),
+        ("expires", c_uint32),  # Unix time, or 0 for never.
+        # First and end minute of each window, from Monday 00:00. With none, any hour will do.
+        ("hours", c_uint16 * 2 * WEEKLY_WINDOWS),
+    )
 
 
 class User(LittleEndianStructure):
@@ -203,7 +248,7 @@ class User(LittleEndianStructure):
 
 
 class Listing(LittleEndianStructure):
-    _fields_ = (("user", User), ("slot", c_uint16), ("health", c_uint16))
+    _fields_ = (("user", User), ("slot", c_uint16), ("health", c_uint8), ("mode", c_uint8))
 
 
 class Commit(LittleEndianStructure):
@@ -224,6 +269,11 @@ class Verdict(LittleEndianStructure):
         ("snr_q8", c_int16),
         ("steps", c_uint8),
         ("reason", c_uint8),
+        ("mode", c_uint8),
+        ("wrong_words", c_uint8),  # A bit for each answer.
+        ("nearest", c_int16),  # The user's index, or -1.
+        ("middle", c_uint16),  # The step of the utterance that the passphrase lay around.
+        ("likeness", c_int16),  # To something said before.
     )
 
 

@@ -16,6 +16,15 @@ def mean(rows: Ints) -> Ints:
     return divide(rows.sum(0), len(rows))
 
 
+def integers(field: object) -> Ints:
+    return np.array(field, np.int64)
+
+
+def cosine_q8(a: Ints, b: Ints) -> int:
+    """For vectors that were normalised to a length of 256."""
+    return int((a * b).sum()) >> 8
+
+
 def normalise(rows: Ints, length: int) -> Ints:
     """Each row scaled to that Euclidean length, in 8 bits."""
     norms = np.array([math.isqrt(total) for total in (rows * rows).sum(1).tolist()], np.int64)

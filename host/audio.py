@@ -1,6 +1,7 @@
 """Audio files, read as they come and made into what a lock's microphone would deliver."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import soundfile
 from numpy.typing import NDArray
 
 from fixedpoint.params import SAMPLE_RATE, STEP_SAMPLES
+from fixedpoint.protocol import Mode
 
 from .errors import InputError
 
@@ -18,6 +20,7 @@ FULL_SCALE = 32768
 MAX_SECONDS = 600
 MAX_VALUES = 2**27  # Over all channels: half a gigabyte.
 REACH_STEPS = 160  # Five seconds either side of the loudest second.
+LONG_REACH_STEPS = 960  # Thirty, for more than a phrase.
 LEAD_STEPS = 8
 AMBIENCE_STEPS = 20
 
@@ -82,11 +85,16 @@ def to_samples(pcm: Pcm) -> Samples:
     return pcm.astype(np.float32) / FULL_SCALE
 
 
+def to_pcm(samples: Samples) -> Pcm:
+    """With the peak at half of full scale."""
+    return (samples * (FULL_SCALE // 2) / np.abs(samples).max()).astype(np.int16)
+
+
 def split_steps(samples: Samples) -> Samples:
     return samples[: len(samples) // STEP_SAMPLES * STEP_SAMPLES].reshape(-1, STEP_SAMPLES)
 
 
-def around_speech(samples: Samples) -> Samples:
+def around_speech(samples: Samples, reach: int = REACH_STEPS) -> Samples:
     """The steps near the loudest second, less the digital silence that editors pad with."""
     # Counting steps from the peak makes them the same however long the wait before it was.
     steps = split_steps(samples[samples.argmax() % STEP_SAMPLES :] if len(samples) else samples)
@@ -96,8 +104,8 @@ def around_speech(samples: Samples) -> Samples:
     loudest = int(np.convolve(power, np.ones(32))[16:][: len(power)].argmax())
     sounding = np.flatnonzero(power > power.max() * 1e-8)
     # A step at the edge of the padding is part silent, so it goes too.
-    first = max(sounding[0] + (sounding[0] > 0), loudest - REACH_STEPS)
-    return steps[first : min(sounding[-1] + 1, loudest + REACH_STEPS)]
+    first = max(sounding[0] + (sounding[0] > 0), loudest - reach)
+    return steps[first : min(sounding[-1] + 1, loudest + reach)]
 
 
 def ambience(steps: Samples, power: Samples) -> Samples:
@@ -110,9 +118,9 @@ def ambience(steps: Samples, power: Samples) -> Samples:
     return np.fft.irfft(spectrum * gains).astype(np.float32)
 
 
-def as_heard(samples: Samples) -> Pcm:
+def as_heard(samples: Samples, reach: int = REACH_STEPS) -> Pcm:
     """A live microphone has a noise floor before and after the speech. A file may not."""
-    steps = around_speech(samples)
+    steps = around_speech(samples, reach)
     parts = [np.zeros_like(HISS)]
     if len(steps):
         steps = steps - steps.mean()
@@ -123,6 +131,18 @@ def as_heard(samples: Samples) -> Pcm:
         parts = [room] * int(starts_early) + [steps.ravel(), room]
     heard = np.concatenate(parts)
     return np.clip(np.rint(heard + np.resize(HISS, len(heard))), -32768, 32767).astype(np.int16)
+
+
+def as_attempt(samples: Samples, modes: Iterable[int]) -> Pcm:
+    """A file, for users of these modes. A challenge's answers last longer than a phrase."""
+    long = Mode.CHALLENGE in modes
+    return as_heard(samples, LONG_REACH_STEPS if long else REACH_STEPS)
+
+
+def cut(heard: Pcm, positions: list[int]) -> list[Pcm]:
+    """Pieces of what `as_heard` gave, each with its noise floor before and after."""
+    room = heard[-len(HISS) :]
+    return [np.concatenate([room, piece, room]) for piece in np.split(heard, positions)]
 
 
 def is_narrow_band(samples: Samples) -> bool:

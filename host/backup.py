@@ -1,31 +1,28 @@
-"""A lock's users and settings as a snapshot: taking one, restoring it, and storing it."""
+"""A lock's users and settings as a snapshot: taking one, and putting it on a lock."""
 
-import io
-import json
-import zipfile
+from ctypes import sizeof
 from dataclasses import dataclass
 
 from fixedpoint import protocol as wire
-from fixedpoint.voiceprint import Voiceprint
+from fixedpoint.voiceprint import ATTEMPT_VERSION, ATTEMPTS_KEPT, Attempt, Voiceprint
 
+from . import doors
 from ._firmware import ffi, lib
-from .enrolment.build import build_voiceprint
-from .enrolment.enrol import check_model
+from .enrolment.enrol import check_model, known_access
+from .enrolment.modes import MODES
 from .enrolment.takes import unpack
-from .errors import InputError, RefusedError
-from .link.lock import Lock, name_of
+from .errors import RefusedError
+from .link.lock import Lock, name_of, owner_tag, records
 from .parallel import in_parallel, with_progress
-
-ARCHIVE_VERSION = 1
-MAX_BYTES = 256 * 2**20
 
 
 @dataclass(frozen=True)
 class Person:
     name: str
-    enabled: bool
-    voiceprint: bytes  # Either may be empty.
+    access: wire.Access
+    voiceprint: bytes  # Any of these may be empty.
     takes: bytes
+    attempts: bytes
 
 
 @dataclass(frozen=True)
@@ -34,45 +31,71 @@ class Snapshot:
     people: list[Person]
 
 
-def take_snapshot(lock: Lock) -> Snapshot:
-    people, listings = [], lock.users()
+def disabled(access: wire.Access) -> wire.Access:
+    access = wire.Access.from_buffer_copy(access)
+    access.enabled = False
+    return access
+
+
+def read_people(lock: Lock, listings: list[wire.Listing]) -> list[Person]:
+    people, attempts = [], list(lock.attempts())
     for listing in with_progress(iter(listings), len(listings), "Reading users"):
-        name, damaged = name_of(listing), listing.health == wire.Health.DAMAGED
-        enabled = bool(listing.user.access.enabled) and not damaged
-        voiceprint = b"" if damaged else lock.voiceprint(name)
-        people.append(Person(name, enabled, voiceprint, lock.folder.takes(name) or b""))
-    return Snapshot(lock.status().config, [p for p in people if p.voiceprint or p.takes])
+        name = name_of(listing)
+        voiceprint = b"" if listing.health == wire.Health.DAMAGED else lock.voiceprint(name)
+        own = b"".join(bytes(attempt) for attempt in attempts if attempt.owner == owner_tag(name))
+        takes = lock.folder.takes(name) or b""
+        people.append(Person(name, known_access(listing), voiceprint, takes, own))
+    return [person for person in people if person.voiceprint or person.takes]
+
+
+def take_snapshot(lock: Lock) -> Snapshot:
+    return Snapshot(lock.status().config, read_people(lock, lock.users()))
 
 
 def fits_this_model(voiceprint: bytes) -> bool:
-    return len(voiceprint) == len(bytes(Voiceprint())) and lib.vl_voiceprint_usable(
+    return len(voiceprint) == sizeof(Voiceprint) and lib.vl_voiceprint_usable(
         ffi.from_buffer("vl_voiceprint *", voiceprint)
     )
 
 
-def without_way_back(snapshot: Snapshot) -> list[str]:
+def without_way_back(people: list[Person]) -> list[str]:
     """Whose voiceprint is for another model, with no takes to rebuild it from."""
-    return [p.name for p in snapshot.people if not (p.takes or fits_this_model(p.voiceprint))]
+    return [p.name for p in people if not (p.takes or fits_this_model(p.voiceprint))]
 
 
 def current_voiceprint(person: Person) -> bytes:
     if fits_this_model(person.voiceprint):
         return person.voiceprint
-    return bytes(build_voiceprint(unpack(person.takes)[1]))
+    _, mode, takes = unpack(person.takes)
+    return bytes(MODES[mode].build(takes))
 
 
-def restore(lock: Lock, snapshot: Snapshot, replace: bool) -> None:
-    """Adds the snapshot's people and settings. All checks come before the first change."""
+def add_attempts(lock: Lock, people: list[Person]) -> None:
+    """The newest that there is room for. None that the lock has may be pushed out."""
+    present = [bytes(attempt.fingerprint) for attempt in lock.attempts()]
+    theirs = [attempt for person in people for attempt in records(Attempt, person.attempts)]
+    new = [
+        a for a in theirs if a.version == ATTEMPT_VERSION and bytes(a.fingerprint) not in present
+    ]
+    new.sort(key=lambda attempt: -attempt.number)
+    for attempt in reversed(new[: max(ATTEMPTS_KEPT - len(present), 0)]):
+        lock.add_attempt(attempt)
+
+
+def add_people(
+    lock: Lock, people: list[Person], replace: bool, config: wire.Config | None = None
+) -> None:
+    """All checks come before the first change."""
     check_model(lock)
-    if lost := without_way_back(snapshot):
+    if lost := without_way_back(people):
         raise RefusedError(
-            f"The backup has no takes for {', '.join(lost)}, and is for another model. "
-            "Restore it with the Voicelock version that made it."
+            f"There are no takes for {', '.join(lost)}, whose voiceprint is for another model. "
+            "Use the Voicelock version that made it."
         )
     present = {name_of(listing): listing for listing in lock.users()}
-    if len(present.keys() | {person.name for person in snapshot.people}) > wire.MAX_USERS:
+    if len(present.keys() | {person.name for person in people}) > wire.MAX_USERS:
         raise RefusedError("The lock has no room for all of these users. Remove some first.")
-    plan = list(zip(snapshot.people, in_parallel(current_voiceprint, snapshot.people), strict=True))
+    plan = list(zip(people, in_parallel(current_voiceprint, people), strict=True))
     sound = {name for name, listing in present.items() if listing.health == wire.Health.SOUND}
     clashes = [p.name for p, new in plan if p.name in sound and lock.voiceprint(p.name) != new]
     if clashes and not replace:
@@ -80,51 +103,35 @@ def restore(lock: Lock, snapshot: Snapshot, replace: bool) -> None:
             f"The lock has other voiceprints for {', '.join(clashes)}. "
             "Add --replace to overwrite them."
         )
-    lock.configure(snapshot.config)  # First, so that nobody is ever held to a laxer level.
+    # These come first, so that nobody is ever held to a laxer level or open to a replay.
+    if config:
+        lock.configure(config)
+    add_attempts(lock, people)
     for person, voiceprint in with_progress(iter(plan), len(plan), "Writing users"):
-        # An old backup must not quietly let back in somebody who was disabled since.
-        barred = (
-            not replace and person.name in present and not present[person.name].user.access.enabled
-        )
-        user = wire.User(person.name.encode(), wire.Access(person.enabled and not barred))
-        lock.store(user, voiceprint, replace=True)
+        access, listing = person.access, present.get(person.name)
+        # An old backup must not quietly undo a limit, a disabling or a use.
+        if listing and listing.health != wire.Health.DAMAGED and not replace:
+            access = listing.user.access if access.enabled else disabled(listing.user.access)
+        lock.store(wire.User(person.name.encode(), access), voiceprint, replace=True)
         if person.takes:
             lock.folder.write(lock.folder.takes_file(person.name), person.takes)
         elif person.name in clashes:  # These takes are of the voiceprint just replaced.
             lock.folder.takes_file(person.name).unlink(missing_ok=True)
 
 
-def to_archive(snapshot: Snapshot) -> bytes:
-    contents = {
-        "version": ARCHIVE_VERSION,
-        "config": {field[0]: getattr(snapshot.config, field[0]) for field in wire.Config._fields_},
-        "users": [{"name": person.name, "enabled": person.enabled} for person in snapshot.people],
-    }
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("contents.json", json.dumps(contents))
-        for index, person in enumerate(snapshot.people):
-            archive.writestr(f"{index}.voiceprint", person.voiceprint)
-            archive.writestr(f"{index}.takes", person.takes)
-    return file.getvalue()
+def restore(lock: Lock, snapshot: Snapshot, replace: bool) -> None:
+    """The lock keeps its own name and time zone, if it has them."""
+    config, own = wire.Config.from_buffer_copy(snapshot.config), lock.status().config
+    if own.name or not doors.name_is_free(config.name.decode(), lock.id):
+        config.name = own.name
+    if own.zone.name:
+        config.zone = own.zone
+    add_people(lock, snapshot.people, replace, config)
 
 
-def from_archive(data: bytes) -> Snapshot:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise ValueError
-            contents = json.loads(archive.read("contents.json"))
-            if contents["version"] != ARCHIVE_VERSION:
-                raise InputError("The backup is from a newer Voicelock. Upgrade this one.")
-            people = [
-                Person(
-                    **user,
-                    voiceprint=archive.read(f"{i}.voiceprint"),
-                    takes=archive.read(f"{i}.takes"),
-                )
-                for i, user in enumerate(contents["users"])
-            ]
-            return Snapshot(wire.Config(**contents["config"]), people)
-    except (zipfile.BadZipFile, KeyError, ValueError, TypeError):
-        raise InputError("The backup's contents are damaged. Use another copy.") from None
+def copy_to(lock: Lock, snapshot: Snapshot, replace: bool) -> None:
+    """The people alone, and the time zone for their hours if the lock has none."""
+    config = lock.status().config
+    needs_zone = snapshot.config.zone.name and not config.zone.name
+    config.zone = snapshot.config.zone
+    add_people(lock, snapshot.people, replace, config if needs_zone else None)

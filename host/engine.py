@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from fixedpoint import dtw
 from fixedpoint import params as p
-from fixedpoint.decision import FINAL
 from fixedpoint.feature_set import Features
 from fixedpoint.gmm import Statistics
-from fixedpoint.protocol import Security, Verdict
+from fixedpoint.protocol import Reason, Security, Verdict
 from fixedpoint.tables import Ints
-from fixedpoint.voiceprint import Voiceprint
+from fixedpoint.voiceprint import ATTEMPT_VERSION, Attempt, Fingerprint, Voiceprint
 
 from ._firmware import ffi, lib
 from .audio import Pcm
@@ -23,6 +23,18 @@ class Speech:
     features: Features
     levels: Ints
     noise: Ints
+    times: Ints
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    decided: bool  # Otherwise the lock was still listening when the sound ended.
+    fingerprint: Fingerprint
+
+    @property
+    def accepted(self) -> bool:
+        return bool(self.verdict.reason == Reason.ACCEPTED)
 
 
 def copy_out(array: Any, dtype: type, columns: int | None = None, rows: int | None = None) -> Ints:
@@ -43,8 +55,8 @@ def align(template: Ints, attempt: Ints) -> tuple[int, Ints | None]:
     return distance, None if distance == p.NO_PATH else path.astype(np.int64)
 
 
-def pointer_to(voiceprint: Voiceprint) -> Any:
-    return ffi.from_buffer("vl_voiceprint *", voiceprint)
+def mismatch(template: Ints, attempt: Ints) -> int:
+    return dtw.mismatch(template, attempt, align(template, attempt)[1])
 
 
 class Engine:
@@ -52,6 +64,7 @@ class Engine:
         self.listener = ffi.new("vl_listener *")
         self.utterance = ffi.addressof(self.listener, "utterance")
         self.features = ffi.new("vl_features *")
+        self.position = 0  # In the samples last fed.
         lib.vl_listener_start(self.listener)
 
     def feed(self, pcm: Pcm) -> Iterator[int]:
@@ -63,15 +76,19 @@ class Engine:
                 self.listener, samples + used, len(pcm) - used, True, heard
             )
             if heard[0]:
+                self.position = used
                 yield heard[0]
 
-    def pauses(self, pcm: Pcm) -> Iterator[None]:
-        """Listens afresh, and stops at each pause with `features` ready."""
+    def pauses(self, pcm: Pcm) -> Iterator[int]:
+        """Listens afresh, and yields the position of each pause with `features` ready."""
         lib.vl_listener_start(self.listener)
         for heard in self.feed(pcm):
             if heard & lib.VL_HEARD_PAUSE:
                 lib.vl_extract_features(self.utterance, self.features)
-                yield
+                yield self.position
+
+    def forget(self) -> None:
+        lib.vl_listener_forget(self.listener)
 
     def speech(self) -> Speech:
         """A copy of what the last pause left."""
@@ -80,6 +97,7 @@ class Engine:
         steps = (addresses - int(ffi.cast("uintptr_t", utterance.embeddings))) // p.EMBEDDING_SIZE
         features = Features(
             phrase=copy_out(found.phrase, np.uint8, p.PHRASE_SIZE, found.count),
+            times=copy_out(found.times, np.uint16, rows=found.count),
             embeddings=copy_out(utterance.embeddings, np.int8, p.EMBEDDING_SIZE)[steps],
             voice=copy_out(found.voice, np.int8),
             statistics=Statistics(
@@ -90,7 +108,12 @@ class Engine:
             cut_short=found.cut_short,
         )
         levels = copy_out(utterance.levels_q8, np.int16, p.MEL_BANDS, utterance.count)
-        return Speech(features, levels, copy_out(utterance.noise_q8, np.int16))
+        return Speech(
+            features,
+            levels,
+            copy_out(utterance.noise_q8, np.int16),
+            copy_out(utterance.times, np.uint16, rows=utterance.count),
+        )
 
     def main_speech(self, pcm: Pcm) -> Speech | None:
         """The longest and loudest utterance, whole."""
@@ -102,19 +125,51 @@ class Engine:
         pcm: Pcm,
         locks: Sequence[Sequence[Voiceprint]],
         security: Security = Security.STANDARD,
-    ) -> list[tuple[Verdict, int | None]]:
-        """What each of several locks makes of one visit, and whose phrase it was."""
-        verdicts = [Verdict() for _ in locks]
-        places = [ffi.from_buffer("vl_verdict *", verdict) for verdict in verdicts]
-        owners: list[int | None] = [None] * len(locks)
-        for place in places:
-            lib.vl_verdict_start(place)
+        signals: Sequence[int] = lib.vl_signals_in_order,
+        attempts: Sequence[Fingerprint] = (),
+    ) -> list[Outcome]:
+        """What each of several locks makes of one visit. Their users are all of one mode."""
+        hearings = [Hearing(users, security, signals, attempts) for users in locks]
         for _ in self.pauses(pcm):
-            for i, users in enumerate(locks):
-                if verdicts[i].reason not in FINAL:
-                    pointers = [pointer_to(voiceprint) for voiceprint in users]
-                    owner = lib.vl_decide(self.features, pointers, len(users), security, places[i])
-                    owners[i] = owner if owner >= 0 else None
-            if None not in owners:
+            progress = {hearing.hear(self) for hearing in hearings}
+            if progress == {lib.VL_DECIDED}:
                 break
-        return list(zip(verdicts, owners, strict=True))
+            if progress & {lib.VL_SAME_SIGNAL, lib.VL_NEXT_SIGNAL}:
+                self.forget()
+        return [hearing.outcome() for hearing in hearings]
+
+
+class Hearing:
+    """One lock's decision. Without signals, nobody pressed its button."""
+
+    def __init__(
+        self,
+        users: Sequence[Voiceprint],
+        security: Security = Security.STANDARD,
+        signals: Sequence[int] | None = None,
+        attempts: Sequence[Fingerprint] = (),
+    ) -> None:
+        # C holds pointers to all of these, so they must live as long as it does.
+        self.users = [ffi.from_buffer("vl_voiceprint *", voiceprint) for voiceprint in users]
+        self.pointers = ffi.new("vl_voiceprint *[]", self.users)
+        kept = b"".join(bytes(Attempt(0, ATTEMPT_VERSION, fingerprint=f)) for f in attempts)
+        self.attempts = ffi.from_buffer("vl_attempt[]", kept)
+        self.roster = ffi.new(
+            "vl_roster *", (self.pointers, len(users), self.attempts, len(attempts), security)
+        )
+        self.decision, self.progress = ffi.new("vl_decision *"), lib.VL_UNDECIDED
+        lib.vl_decision_start(self.decision, self.roster, ffi.NULL if signals is None else signals)
+
+    def hear(self, engine: Engine) -> int:
+        if self.progress != lib.VL_DECIDED:
+            self.progress = lib.vl_decision_hear(
+                self.decision, engine.utterance, engine.features, self.roster
+            )
+        return int(self.progress)
+
+    def outcome(self) -> Outcome:
+        return Outcome(
+            Verdict.from_buffer_copy(ffi.buffer(ffi.addressof(self.decision.verdict))),
+            self.progress == lib.VL_DECIDED,
+            Fingerprint.from_buffer_copy(ffi.buffer(ffi.addressof(self.decision.fingerprint))),
+        )

@@ -13,6 +13,10 @@ class InputError(VoicelockError):
     exit_status = 2
 
 
+def missing_extra(what: str, extra: str) -> InputError:
+    return InputError(f'{what} needs an extra. In the checkout, run: pip install ".[{extra}]"')
+
+
 class LockError(VoicelockError):
     """The lock is unreachable, or failed."""
 

@@ -11,21 +11,39 @@ from fixedpoint import protocol as wire
 Fields = dict[str, Any]
 
 NOISY_DB = 12
-FIGURES = (
-    "  phrase distance {phrase_distance} (at most {phrase_limit}), "
+PHRASE_FIGURES = "phrase distance {phrase_distance} (at most {phrase_limit}), "
+VOICE_FIGURES = (
     "voice score {voice_score:.1f} (at least {voice_needed:.1f}), {snr_db:.0f} dB over the noise"
 )
+SIGNALS = ("one flash", "two flashes", "three flashes", "four flashes", "a long glow")
+AT_THE_DOOR = {
+    wire.Mode.PASSPHRASE: "press the button, and say the passphrase.",
+    wire.Mode.CHALLENGE: "press the button, and answer each of five signals with its word.",
+    wire.Mode.FREE: "press the button, and talk for four seconds. A recording will do too.",
+}
 ADVICE = {
-    wire.Reason.ACCEPTED: "The phrase and the voice both match.",
+    wire.Reason.ACCEPTED: "The voice matches.",
     wire.Reason.NO_SPEECH: "The lock heard no speech. Speak up, close to the microphone.",
     wire.Reason.TOO_LONG: "The sound went on for over four seconds. Say only the passphrase.",
     wire.Reason.NO_USERS: "The lock has no usable voiceprint. See `host users list`.",
     wire.Reason.WRONG_PHRASE: "That is nobody's passphrase. Say all the words, in order.",
-    wire.Reason.WRONG_VOICE: "The phrase matches, but the voice is not close enough.",
-    wire.Reason.DISABLED: "The phrase and the voice match, but this user is disabled.",
+    wire.Reason.WRONG_VOICE: "The voice is not close enough.",
+    wire.Reason.DISABLED: "The voice matches, but this user is disabled.",
     wire.Reason.LOCKED_OUT: "Too many tries have failed. Wait, or run `host resume`.",
     wire.Reason.FAULT: "The lock has a fault. See `host status`.",
+    wire.Reason.REPLAY: "The lock has heard this very recording before. Say it afresh.",
+    wire.Reason.WRONG_WORD: "An answer was not the word for its signal.",
+    wire.Reason.TOO_SLOW: "An answer did not come in time. Pause briefly after each word.",
+    wire.Reason.TOO_SHORT: "That is too little to know a voice by. Talk for three seconds or more.",
+    wire.Reason.EXPIRED: "The voice matches, but this guest's access has expired.",
+    wire.Reason.OUT_OF_HOURS: "The voice matches, but it is outside this guest's hours.",
+    wire.Reason.USED_UP: "The voice matches, but this guest has no uses left.",
+    wire.Reason.CLOCK_UNSET: "The voice matches, but guests need the lock's clock to be set.",
 }
+RECOGNISED = (
+    *(wire.Reason.ACCEPTED, wire.Reason.DISABLED, wire.Reason.EXPIRED),
+    *(wire.Reason.OUT_OF_HOURS, wire.Reason.USED_UP, wire.Reason.CLOCK_UNSET),
+)
 
 
 def word(member: Enum) -> str:
@@ -38,19 +56,22 @@ def timestamp(unix_time: int) -> str:
 
 def verdict_fields(verdict: wire.Verdict) -> Fields:
     scored = verdict.steps > 0
-    recognised = verdict.reason in (wire.Reason.ACCEPTED, wire.Reason.DISABLED)
+    phrased = scored and verdict.mode == wire.Mode.PASSPHRASE
     name = verdict.name.decode(errors="replace") or None
     return {
         "accepted": verdict.reason == wire.Reason.ACCEPTED,
-        "user": name if recognised else None,
+        "user": name if verdict.reason in RECOGNISED else None,
         "reason": word(wire.Reason(verdict.reason)),
+        "mode": word(wire.Mode(verdict.mode)) if scored else None,
         "phrase_of": name,
         "voice_score": verdict.voice_q8 / 256 if scored else None,
         "voice_needed": verdict.voice_needed_q8 / 256 if scored else None,
         "phrase_distance": verdict.phrase_distance
-        if verdict.phrase_distance < p.NO_PATH and scored
+        if verdict.phrase_distance < p.NO_PATH and phrased
         else None,
-        "phrase_limit": verdict.phrase_limit if scored else None,
+        "phrase_limit": verdict.phrase_limit if phrased else None,
+        "replay_likeness": verdict.likeness if phrased and name else None,
+        "wrong_answers": [i + 1 for i in range(p.CHALLENGE_WORDS) if verdict.wrong_words >> i & 1],
         "snr_db": round(verdict.snr_q8 / p.OCTAVE * 3.01, 1) if scored else None,
     }
 
@@ -59,15 +80,28 @@ def verdict_lines(verdict: wire.Verdict) -> list[str]:
     fields = verdict_fields(verdict)
     headline = f"Accepted: {fields['user']}." if fields["accepted"] else "Refused."
     lines = [f"{headline} {ADVICE[wire.Reason(verdict.reason)]}"]
-    if fields["phrase_distance"] is not None:
-        lines += [FIGURES.format(**fields)]
+    if verdict.steps:
+        figures = PHRASE_FIGURES * (fields["phrase_distance"] is not None) + VOICE_FIGURES
+        lines += ["  " + figures.format(**fields)]
+    if fields["wrong_answers"]:
+        lines += [f"  Wrong answers: {', '.join(map(str, fields['wrong_answers']))}."]
     if not fields["accepted"] and verdict.steps and fields["snr_db"] < NOISY_DB:
         lines += ["  It was noisy. Move closer to the microphone."]
     return lines
 
 
+def prompt_fields(prompt: wire.Prompt) -> Fields:
+    return {
+        "position": prompt.position + 1,
+        "signal": prompt.signal + 1,
+        "shows": SIGNALS[prompt.signal],
+    }
+
+
 def config_fields(config: wire.Config) -> Fields:
     return {
+        "name": config.name.decode(errors="replace") or None,
+        "timezone": config.zone.name.decode(errors="replace") or None,
         "security": word(wire.Security(config.security)),
         "pulse_s": config.pulse_ms / 1000,
         "hands_free": bool(config.hands_free),
@@ -81,6 +115,7 @@ def status_fields(status: wire.Status) -> Fields:
         "off" if status.failures >= wire.VOICE_OFF_TRIES else "waiting" if status.wait_s else "on"
     )
     return {
+        "name": config_fields(status.config)["name"],
         "users": status.users,
         "unlocked": bool(status.unlocked),
         "door_open": bool(status.door_open) if status.config.door_contact else None,

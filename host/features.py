@@ -36,4 +36,4 @@ def mfcc(pcm: Pcm) -> NDArray[np.float32]:
         return log_mel(pcm, first, BLOCK_FRAMES).astype(np.float32) @ DCT
 
     firsts = range(0, count_frames(pcm), BLOCK_FRAMES)
-    return np.vstack(in_parallel(block, firsts)) if len(firsts) > 1 else block(0)
+    return np.vstack(in_parallel(block, firsts)) if firsts else block(0)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import fixedpoint
 
-from .errors import InputError, LockError
+from .errors import LockError, missing_extra
 
 PACKAGED = Path(__file__).parent / "project"
 OFFLINE = {"PLATFORMIO_SETTING_ENABLE_TELEMETRY": "no", "PLATFORMIO_DISABLE_UPGRADE_CHECK": "true"}
@@ -30,7 +30,7 @@ def project_folder() -> Path:
 
 def platformio(*arguments: str) -> Path:
     if not importlib.util.find_spec("platformio"):
-        raise InputError('PlatformIO is missing. In the checkout, run: pip install ".[flash]"')
+        raise missing_extra("Building the firmware", "flash")
     folder = project_folder()
     command = [sys.executable, "-m", "platformio", "run", "--project-dir", str(folder), *arguments]
     result = subprocess.run(command, env=os.environ | OFFLINE, stdout=2, stdin=subprocess.DEVNULL)

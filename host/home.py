@@ -6,10 +6,12 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from .errors import InputError
 
 KEY_VERSION = 1
+WHEREABOUTS_VERSION = 1
 
 
 def home() -> Path:
@@ -33,10 +35,16 @@ def write_private(path: Path, data: bytes) -> None:
         Path(temporary).unlink(missing_ok=True)
 
 
+def damaged(path: Path) -> InputError:
+    return InputError(f"{path} is damaged. Put back a copy, or delete it.")
+
+
 class LockFolder:
     def __init__(self, lock_id: str, root: Path | None = None) -> None:
         self.path = (root or home()) / lock_id
         self.key_file = self.path / "key.json"
+        self.whereabouts_file = self.path / "lock.json"
+        self.bookmark_file = self.path / "bridge.json"
         self.rescue_file = self.path / "before-flash.zip"
 
     def write(self, path: Path, data: bytes) -> None:
@@ -44,21 +52,38 @@ class LockFolder:
             folder.mkdir(0o700, parents=True, exist_ok=True)
         write_private(path, data)
 
-    def key(self) -> bytes | None:
+    def read_json(self, path: Path, version: int, keys: tuple[str, ...]) -> dict[str, Any] | None:
         try:
-            stored = json.loads(self.key_file.read_bytes())
-            if stored["version"] != KEY_VERSION:
-                raise InputError(f"{self.key_file} is from a newer Voicelock. Upgrade this one.")
-            return bytes.fromhex(stored["key"])
+            stored = json.loads(path.read_bytes())
+            if stored["version"] != version:
+                raise InputError(f"{path} is from a newer Voicelock. Upgrade this one.")
+            return {key: stored[key] for key in keys}
         except FileNotFoundError:
             return None
         except (ValueError, KeyError, TypeError):
-            raise InputError(
-                f"{self.key_file} is damaged. Put back a copy, or delete it."
-            ) from None
+            raise damaged(path) from None
+
+    def write_json(self, path: Path, version: int, fields: dict[str, Any]) -> None:
+        self.write(path, json.dumps({"version": version} | fields).encode())
+
+    def key(self) -> bytes | None:
+        stored = self.read_json(self.key_file, KEY_VERSION, ("key",))
+        try:
+            return bytes.fromhex(stored["key"]) if stored else None
+        except (ValueError, TypeError):
+            raise damaged(self.key_file) from None
 
     def save_key(self, key: bytes) -> None:
-        self.write(self.key_file, json.dumps({"version": KEY_VERSION, "key": key.hex()}).encode())
+        self.write_json(self.key_file, KEY_VERSION, {"key": key.hex()})
+
+    def whereabouts(self) -> dict[str, str]:
+        keys = ("name", "port", "adapter")
+        stored = self.read_json(self.whereabouts_file, WHEREABOUTS_VERSION, keys)
+        return stored or dict.fromkeys(keys, "")
+
+    def note_whereabouts(self, **changes: str) -> None:
+        if (changed := self.whereabouts() | changes) != self.whereabouts():
+            self.write_json(self.whereabouts_file, WHEREABOUTS_VERSION, changed)
 
     def takes_file(self, name: str) -> Path:
         # A name is not a safe file name, and some file systems ignore its case.

@@ -1,6 +1,7 @@
 """Fits a mixture of diagonal Gaussians: k-means, then expectation-maximisation."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,8 @@ BLOCK = 2048  # Rows whose responsibilities fit in the cache.
 SHARDS = 8  # Fixed, so that the result is the same on any number of cores.
 KMEANS_ROWS = 20_000
 KMEANS_ROUNDS = 10
+MOST_ROUNDS = 200
+LEAST_ROWS_A_GAUSSIAN = 12
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,12 @@ class Mixture:
         constants = np.log(self.priors) - spread.sum(1) / 2
         return np.column_stack([self.means / self.variances, -0.5 / self.variances, constants])
 
+    def mean_log_likelihood(self, rows: Singles) -> float:
+        return expectation(rows, self.coefficients().astype(np.float32))[1] / len(rows)
+
+
+Start = Callable[[Singles, int, np.random.Generator], Mixture]
+
 
 def expand(rows: Singles) -> Singles:
     return np.hstack([rows, rows * rows, np.ones((len(rows), 1), np.float32)])
@@ -42,16 +51,31 @@ def from_moments(moments: Doubles, floor: float = VARIANCE_FLOOR) -> Mixture:
     return Mixture(counts[:, 0] / counts.sum(), means, np.maximum(squares - means**2, floor))
 
 
-def kmeans(rows: Singles, count: int, rng: np.random.Generator) -> Mixture:
-    sample = rows[rng.choice(len(rows), min(len(rows), KMEANS_ROWS), replace=False)]
-    expanded, centres = expand(sample), sample[:count]
-    for _ in range(KMEANS_ROUNDS):
-        nearest = (sample @ centres.T - (centres**2).sum(1) / 2).argmax(1)
-        mixture = from_moments(
-            (np.eye(count, dtype=np.float32)[nearest].T @ expanded).astype(float)
-        )
-        centres = mixture.means.astype(np.float32)
+def assign(rows: Singles, centres: Singles) -> NDArray[np.intp]:
+    centres = centres.astype(np.float32)
+    return (rows @ centres.T - (centres**2).sum(1) / 2).argmax(1)
+
+
+def refine(rows: Singles, centres: Singles, rounds: int) -> Mixture:
+    """That many rounds of k-means, from these centres."""
+    expanded, members = expand(rows), np.eye(len(centres), dtype=np.float32)
+    for _ in range(rounds):
+        mixture = from_moments((members[assign(rows, centres)].T @ expanded).astype(float))
+        centres = mixture.means
     return mixture
+
+
+def kmeans(
+    rows: Singles, count: int, rng: np.random.Generator, rounds: int = KMEANS_ROUNDS
+) -> Mixture:
+    sample = rows[rng.choice(len(rows), min(len(rows), KMEANS_ROWS), replace=False)]
+    return refine(sample, sample[:count], rounds)
+
+
+def at_random(rows: Singles, count: int, rng: np.random.Generator) -> Mixture:
+    means = rng.choice(rows, count, replace=False).astype(float)
+    variances = np.maximum(rows.var(0, dtype=float), VARIANCE_FLOOR)
+    return Mixture(np.full(count, 1 / count), means, np.tile(variances, (count, 1)))
 
 
 def expectation(rows: Singles, coefficients: Singles) -> tuple[Doubles, float]:
@@ -73,21 +97,31 @@ def improve(
 ) -> tuple[Mixture, float]:
     """One round of EM, and the mean log-likelihood before it."""
     coefficients = mixture.coefficients().astype(np.float32)
-    parts = in_parallel(
-        lambda shard: expectation(shard, coefficients), np.array_split(rows, SHARDS)
-    )
+    shards = np.array_split(rows, SHARDS if len(rows) > SHARDS * BLOCK else 1)
+    parts = in_parallel(lambda shard: expectation(shard, coefficients), shards)
     moments, log_likelihoods = zip(*parts, strict=True)
     return from_moments(np.sum(moments, 0), floor), sum(log_likelihoods) / len(rows)
 
 
 def fit(
-    rows: Singles, count: int, rounds: int, tolerance: float = 1e-3, floor: float = VARIANCE_FLOOR
+    rows: Singles,
+    count: int,
+    rounds: int,
+    tolerance: float = 1e-3,
+    floor: float = VARIANCE_FLOOR,
+    start: Start = kmeans,
 ) -> Iterator[Mixture]:
     """Yields the mixture after each round, until the likelihood stops rising."""
-    mixture, last = kmeans(rows, count, np.random.default_rng(0)), -np.inf
+    mixture, last = start(rows, count, np.random.default_rng(0)), -np.inf
     for _ in range(rounds):
         mixture, log_likelihood = improve(rows, mixture, floor)
         yield mixture
         if log_likelihood - last < tolerance:
             return
         last = log_likelihood
+
+
+def fitted(rows: Singles, count: int, start: Start = kmeans) -> Mixture:
+    """With fewer Gaussians if there are too few rows for that many."""
+    count = min(count, max(len(rows) // LEAST_ROWS_A_GAUSSIAN, 1))
+    return deque(fit(rows, count, MOST_ROUNDS, start=start), maxlen=1)[0]

@@ -20,17 +20,25 @@ def libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def each_in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Yields the results in order, each as soon as it is ready."""
+    if len(items) == 1:
+        yield work(items[0])
+        return
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        with libraries().limit(limits=1):
+            yield from pool.map(work, items)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def in_parallel(
     work: Callable[[Item], Result], items: Sequence[Item], title: str | None = None
 ) -> list[Result]:
     """With a title, shows progress on standard error."""
-    pool = ThreadPoolExecutor(os.cpu_count())
-    try:
-        with libraries().limit(limits=1):
-            results = pool.map(work, items)
-            return list(with_progress(results, len(items), title) if title else results)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    results = each_in_parallel(work, items)
+    return list(with_progress(results, len(items), title) if title else results)
 
 
 def with_progress(items: Iterator[Item], total: int, title: str) -> Iterator[Item]:

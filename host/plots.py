@@ -7,32 +7,35 @@ import numpy as np
 from fixedpoint import dtw
 from fixedpoint import params as p
 from fixedpoint.cepstra import cepstra
-from fixedpoint.decision import integers
 from fixedpoint.feature_set import phrase_frames
-from fixedpoint.listener import listen, step_frames
-from fixedpoint.protocol import Health, Verdict
+from fixedpoint.listener import Listener, step_frames
+from fixedpoint.protocol import Health, Mode, Verdict
+from fixedpoint.vector import integers
 from fixedpoint.voiceprint import Voiceprint
 
 from .audio import Pcm
-from .errors import InputError
+from .errors import InputError, missing_extra
 from .link.lock import Lock, name_of
 
 try:
     from matplotlib.figure import Figure
 except ImportError:
-    raise InputError(
-        'Drawing needs matplotlib. In the checkout, run: pip install ".[plot]"'
-    ) from None
+    raise missing_extra("Drawing", "plot") from None
 
 STEP_S = p.STEP_SAMPLES / p.SAMPLE_RATE
 
 
 def templates(lock: Lock, verdict: Verdict) -> list[np.ndarray]:
     """The phrase's owner's, or everybody's if it had none."""
-    sound = [listing for listing in lock.users() if listing.health == Health.SOUND]
+    sound = [
+        listing
+        for listing in lock.users()
+        if (listing.health, listing.mode) == (Health.SOUND, Mode.PASSPHRASE)
+    ]
     chosen = [listing for listing in sound if verdict.name in (b"", listing.user.name)]
     voiceprints = (Voiceprint.from_buffer_copy(lock.voiceprint(name_of(user))) for user in chosen)
-    return [integers(voiceprint.phrase)[: voiceprint.steps] for voiceprint in voiceprints]
+    passphrases = (voiceprint.text.passphrase for voiceprint in voiceprints)
+    return [integers(passphrase.phrase)[: passphrase.steps] for passphrase in passphrases]
 
 
 def draw_attempt(path: Path, pcm: Pcm, lock: Lock, verdict: Verdict, title: str) -> None:
@@ -50,12 +53,14 @@ def draw_attempt(path: Path, pcm: Pcm, lock: Lock, verdict: Verdict, title: str)
     alignment.set(title="Alignment with the nearest passphrase; dark is alike")
     alignment.set(xlabel="Scored step", ylabel="Step of the passphrase")
 
-    heard = ((u, cepstra(u.levels, u.noise)) for u in listen(pcm.astype(np.int64)))
+    heard = ((u, cepstra(u.levels, u.noise)) for u in Listener().listen(pcm.astype(np.int64)))
     for utterance, scored in heard:
         if (len(scored.chosen), scored.snr_q8) != (verdict.steps, verdict.snr_q8):
             continue
         for start in (np.array(utterance.steps)[scored.chosen] + 0.25) * STEP_S:
             wave.axvspan(start, start + STEP_S, color="C1", alpha=0.25, linewidth=0)
+        if verdict.mode != Mode.PASSPHRASE:
+            break
         phrase = phrase_frames(scored)
         template = min(templates(lock, verdict), key=lambda t: dtw.align(t, phrase)[0])
         alignment.imshow(

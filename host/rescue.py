@@ -4,9 +4,9 @@ import json
 import time
 from dataclasses import replace
 
-from fixedpoint.protocol import Event, EventKind
+from fixedpoint.protocol import Access, Event, EventKind
 
-from . import backup, explain
+from . import archive, backup, explain
 from .backup import Snapshot
 from .errors import RefusedError
 from .home import LockFolder
@@ -15,7 +15,7 @@ from .link.lock import Lock
 
 def load(folder: LockFolder) -> Snapshot | None:
     path = folder.rescue_file
-    return backup.from_archive(path.read_bytes()) if path.exists() else None
+    return archive.unpack(path.read_bytes()) if path.exists() else None
 
 
 def add_missing(snapshot: Snapshot, earlier: Snapshot, events: list[Event]) -> Snapshot:
@@ -25,7 +25,7 @@ def add_missing(snapshot: Snapshot, earlier: Snapshot, events: list[Event]) -> S
     # Unless the whole log shows that nobody was taken off on purpose, they come back disabled.
     on_purpose = (EventKind.REMOVED, EventKind.FACTORY_RESET)
     if not events or events[0].number != 1 or any(event.kind in on_purpose for event in events):
-        missing = [replace(person, enabled=False) for person in missing]
+        missing = [replace(person, access=backup.disabled(person.access)) for person in missing]
     config = earlier.config if missing and not names else snapshot.config
     return Snapshot(config, snapshot.people + missing)
 
@@ -34,14 +34,14 @@ def save(lock: Lock) -> Snapshot:
     snapshot, events = backup.take_snapshot(lock), list(lock.events())
     if earlier := load(lock.folder):
         snapshot = add_missing(snapshot, earlier, events)
-    if lost := backup.without_way_back(snapshot):
+    if lost := backup.without_way_back(snapshot.people):
         raise RefusedError(
             f"The model is new, and there are no takes here for {', '.join(lost)}. "
             "Flash from the computer that enrolled them, or remove them first."
         )
     log = "".join(json.dumps(explain.event_fields(event)) + "\n" for event in events)
     lock.folder.write(lock.folder.path / f"log-{int(time.time())}.jsonl", log.encode())
-    lock.folder.write(lock.folder.rescue_file, backup.to_archive(snapshot))
+    lock.folder.write(lock.folder.rescue_file, archive.pack(snapshot))
     return snapshot
 
 
@@ -50,12 +50,12 @@ def put_back(lock: Lock, snapshot: Snapshot) -> None:
     lock.folder.rescue_file.unlink()
 
 
-def keep_out(folder: LockFolder, name: str, forget: bool) -> None:
-    """So that finishing an interrupted flash cannot undo a removal or a disabling."""
+def amend(folder: LockFolder, name: str, access: Access | None) -> None:
+    """So that finishing an interrupted flash cannot undo a new access, or with None a removal."""
     if saved := load(folder):
         people = [
-            replace(person, enabled=person.enabled and person.name != name)
+            replace(person, access=access) if access and person.name == name else person
             for person in saved.people
-            if not (forget and person.name == name)
+            if access or person.name != name
         ]
-        folder.write(folder.rescue_file, backup.to_archive(Snapshot(saved.config, people)))
+        folder.write(folder.rescue_file, archive.pack(Snapshot(saved.config, people)))

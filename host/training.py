@@ -31,7 +31,7 @@ LONGEST_FILE_S = 3600
 def observe_piece(samples: audio.Samples, rng: np.random.Generator) -> Ints:
     if rng.random() < 0.5:
         samples = degrade(samples, rng.uniform(10, 30), rng)
-    frames = log_mel((samples * 16384 / np.abs(samples).max()).astype(np.int16)).astype(np.int64)
+    frames = log_mel(audio.to_pcm(samples)).astype(np.int64)
     levels = (frames[:-1:2] + frames[1::2]) >> 1
     return observations(cepstra(levels, np.percentile(levels, 5, axis=0).astype(np.int64)))
 

@@ -7,14 +7,15 @@ from functools import cache
 import numpy as np
 import pytest
 import soundfile
+from host._firmware import ffi, lib
 
 from fixedpoint import protocol as wire
 from fixedpoint.params import SAMPLE_RATE
 from host import audio, explain
-from host.cli.trying import EXAMPLES
-from host.enrolment.build import build_voiceprint
-from host.enrolment.take_set import read_takes
-from host.link.lock import Lock, name_of
+from host.cli.simulating import EXAMPLES
+from host.enrolment import challenge, free_speech, passphrase
+from host.enrolment.takes import hear_take
+from host.link.lock import Lock, name_of, owner_tag
 from host.sim.image import BLANK_FLASH
 from host.sim.port import DirectPort
 from host.sim.simulator import INSIDE, Simulator
@@ -23,11 +24,12 @@ from tools.model.corpus import SPEECH
 USER, IMPOSTOR, WRONG_PHRASE = (
     EXAMPLES / f"{name}.flac" for name in ("user-again", "impostor", "wrong-phrase")
 )
+WORDS = EXAMPLES / "words-again.flac"
 SLOT_BYTES = wire.SLOT_PAGES * wire.PAGE_BYTES
 
 
-def example_paths():
-    return sorted(EXAMPLES.glob("user-take-*.flac"))
+def example_paths(clips="user"):
+    return sorted(EXAMPLES.glob(f"{clips}-take-*.flac"))
 
 
 @cache
@@ -37,7 +39,28 @@ def heard(path):
 
 @cache
 def example_voiceprint():
-    return build_voiceprint(read_takes(example_paths()))
+    return passphrase.build(passphrase.from_files(example_paths()))
+
+
+@cache
+def challenge_voiceprint():
+    return challenge.build(challenge.from_files(example_paths("words")))
+
+
+@cache
+def free_voiceprint():
+    return free_speech.build(free_speech.from_files([*example_paths(), *example_paths("words")]))
+
+
+@cache
+def answers():
+    return [word.tobytes() for word in challenge.split_words(audio.read(WORDS))]
+
+
+@cache
+def talk(*paths):
+    """These clips as one stretch of speech."""
+    return audio.as_heard(np.concatenate([audio.read(path)[4000:-4000] for path in paths]))
 
 
 def hiss(seconds, level=4, seed=0):
@@ -71,6 +94,11 @@ def arabic(speaker, take, phrase="open five nine"):
     speech = np.concatenate(words)
     padded = np.pad(speech * 800 / speech.std(), (SAMPLE_RATE * 3 // 2, SAMPLE_RATE * 3 // 2))
     return (padded + hiss(len(padded) / SAMPLE_RATE + 1, 8, take)[: len(padded)]).astype(np.int16)
+
+
+@cache
+def arabic_voiceprint(speaker):
+    return passphrase.build([hear_take(arabic(speaker, take)) for take in range(4)])
 
 
 class PowerCutError(Exception):
@@ -109,6 +137,10 @@ class Rig:
 
     def visit(self, path):
         return self.sim.visit(heard(path).tobytes())
+
+    def forget_attempts(self):
+        """So that one recording can stand for many visits."""
+        lib.vl_attempts_forget(ffi.addressof(self.board.lock, "attempts"), owner_tag("user"))
 
     def hear(self, pcm):
         self.sim.play(pcm.astype(np.int16).tobytes())

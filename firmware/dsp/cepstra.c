@@ -36,6 +36,7 @@ static void choose_steps(const vl_utterance *utterance, vl_cepstra *cepstra, int
             continue;
         }
         loud_count++;
+#pragma GCC unroll 8
         for (int band = 0; band < VL_MEL_BANDS; band++) {
             spectrum_q8[band] += utterance->levels_q8[step][band];
         }
@@ -86,6 +87,7 @@ void vl_find_cepstra(const vl_utterance *utterance, vl_cepstra *cepstra)
     for (int step = 0; step < utterance->count; step++) {
         /* The floor hides what noise would fill in anyway. */
         int16_t relative_q8[VL_MEL_BANDS] VL_ALIGNED;
+#pragma GCC unroll 8
         for (int band = 0; band < VL_MEL_BANDS; band++) {
             int32_t level = utterance->levels_q8[step][band] - spectrum_q8[band];
             relative_q8[band] = (int16_t)vl_clamp(level, -VL_SPECTRUM_FLOOR, VL_SPECTRUM_CEILING);

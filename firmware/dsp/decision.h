@@ -1,29 +1,31 @@
-/* Whose phrase is it, and is it their voice? Both must pass. */
+/* One visit, pause by pause, against users of every mode. */
 #ifndef VL_DECISION_H
 #define VL_DECISION_H
 
-#include "feature_set.h"
-#include "protocol.h"
-#include "voiceprint.h"
+#include "challenge.h"
+
+typedef enum {
+    VL_UNDECIDED,   /* The person may only have paused. */
+    VL_SAME_SIGNAL, /* That was no answer. Forget it. */
+    VL_NEXT_SIGNAL, /* That was an answer. Forget it, and show the next signal. */
+    VL_DECIDED
+} vl_progress;
 
 typedef struct {
-    int32_t whole_q8;
-    int32_t segments_q8;
-    int32_t gmm_q8;
-    int32_t phrase_distance;
-} vl_evidence;
+    vl_verdict verdict;         /* As it would stand if nothing more were said. */
+    vl_fingerprint fingerprint; /* Of a passphrase, once decided. */
+    bool asked;
+    bool challenging; /* A signal waits for its answer, unless all is decided. */
+    vl_challenge challenge;
+} vl_decision;
 
-/* Whether it is for this model and safe to score. Nothing below takes any other. */
+/* Whether it is for this model and safe to score. */
 bool vl_voiceprint_usable(const vl_voiceprint *voiceprint);
 
-void vl_compare(const vl_features *features, const vl_voiceprint *voiceprint,
-                vl_evidence *evidence);
-
-void vl_verdict_start(vl_verdict *verdict);
-
-/* Improves the verdict with one more utterance. If its phrase is somebody's, the verdict is
- * final and their index is returned. Otherwise -1: the person may only have paused. */
-int vl_decide(const vl_features *features, const vl_voiceprint *const *voiceprints, int count,
-              vl_security security, vl_verdict *verdict);
+/* Without `signals` nobody pressed the button, and only a passphrase counts. */
+void vl_decision_start(vl_decision *decision, const vl_roster *roster, const uint8_t *signals);
+/* `features` are the utterance's. Call it no more once it has decided. */
+vl_progress vl_decision_hear(vl_decision *decision, const vl_utterance *utterance,
+                             const vl_features *features, const vl_roster *roster);
 
 #endif

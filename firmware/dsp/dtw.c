@@ -2,8 +2,10 @@
 
 #include "simd.h"
 
-#ifndef FRAME_BYTES /* The benchmark builds this kernel at its peer's size. */
+/* The benchmark builds this kernel at its peer's size, and to fill every cell as the peer does. */
+#ifndef FRAME_BYTES
 #define FRAME_BYTES VL_PHRASE_SIZE
+#define ROWS_PER_COLUMN 2 /* At most, so no path reaches two corners of the table. */
 #endif
 
 /* A cost carries its last move in its two low bits, so one minimum picks both. */
@@ -17,11 +19,11 @@ typedef struct {
     int32_t repeat; /* The cost if the next template frame is to match this column too. */
 } cell;
 
-/* `edge` is the cost left of the attempt: only the first row may start from there. */
+/* `diagonal` and `skip` are the costs one and two columns left of these, in the row before. */
 VL_INLINE void fill_row(const uint8_t *frame, const uint8_t *attempt, cell *cells, int columns,
-                        int32_t edge, uint8_t *moves)
+                        int32_t diagonal, int32_t skip, uint8_t *moves)
 {
-    int32_t diagonal = edge, skip = edge + SKIP;
+    skip += SKIP;
 #pragma GCC unroll 2
     for (const cell *end = cells + columns; cells != end; cells++, attempt += FRAME_BYTES) {
         int32_t distance = vl_distance_u8(frame, attempt, FRAME_BYTES) << MOVE_BITS;
@@ -53,16 +55,21 @@ VL_KERNEL int32_t vl_dtw_align(const uint8_t *template_frames, int rows, const u
     for (int column = 0; column < columns; column++) {
         cells[column] = (cell){0, UNREACHABLE + REPEAT};
     }
+    int first = 0;
     for (int row = 0; row < rows; row++) {
-        fill_row(template_frames + row * FRAME_BYTES, attempt, cells, columns,
-                 row == 0 ? 0 : UNREACHABLE, moves);
+        /* Only the first row may start from left of the attempt. */
+        int32_t skip = row == 0 ? 0 : UNREACHABLE;
+        int32_t diagonal = row / ROWS_PER_COLUMN > first ? cells[first++].cost : skip;
+        int count = columns - (rows - 1 - row) / ROWS_PER_COLUMN - first;
+        fill_row(template_frames + row * FRAME_BYTES, attempt + first * FRAME_BYTES, cells + first,
+                 count, diagonal, skip, moves + first);
         if (path) {
             pack(moves, columns, packed[row]);
         }
     }
 
-    int end = 0;
-    for (int column = 1; column < columns; column++) {
+    int end = first;
+    for (int column = first; column < columns; column++) {
         end = cells[column].cost < cells[end].cost ? column : end;
     }
     for (int row = rows - 1, column = end; path && row >= 0;) {
@@ -74,4 +81,18 @@ VL_KERNEL int32_t vl_dtw_align(const uint8_t *template_frames, int rows, const u
         column -= (move & MOVE_MASK) == SKIP ? 2 : 1;
     }
     return (cells[end].cost >> MOVE_BITS) / rows;
+}
+
+int32_t vl_dtw_mismatch(const uint8_t *template_frames, int rows, const uint8_t *attempt,
+                        const uint8_t *path)
+{
+    const int quarter = rows / 4;
+    int32_t running[VL_MAX_TEMPLATE_STEPS + 1] = {0}, worst = 0;
+    for (int row = 0; row < rows; row++) {
+        running[row + 1] =
+            running[row] + vl_distance_u8(template_frames + row * FRAME_BYTES,
+                                          attempt + path[row] * FRAME_BYTES, FRAME_BYTES);
+        worst = vl_max(worst, running[row + 1] - running[vl_max(row + 1 - quarter, 0)]);
+    }
+    return (running[rows] / rows + worst / quarter) / 2;
 }

@@ -13,4 +13,9 @@
 int32_t vl_dtw_align(const uint8_t *template_frames, int rows, const uint8_t *attempt, int columns,
                      uint8_t *path);
 
+/* Along that path, half the mean distance and half that of the worst quarter, where a missing
+ * word shows. There are at least four rows. */
+int32_t vl_dtw_mismatch(const uint8_t *template_frames, int rows, const uint8_t *attempt,
+                        const uint8_t *path);
+
 #endif

@@ -54,8 +54,7 @@ static void make_sketch(vl_features *features)
     }
 }
 
-/* The voice over the steps that `path` lists, or with no path over the first `count`. */
-static void pool(const vl_features *features, const uint8_t *path, int count, int8_t *voice)
+void vl_pool(const vl_features *features, const uint8_t *path, int count, int8_t *voice)
 {
     int32_t sums[VL_EMBEDDING_SIZE] = {0};
     for (int step = 0; step < count; step++) {
@@ -72,7 +71,7 @@ void vl_pool_segments(const vl_features *features, const uint8_t *path, int rows
 {
     for (int segment = 0; segment < VL_SEGMENTS; segment++) {
         int first = segment * rows / VL_SEGMENTS, end = (segment + 1) * rows / VL_SEGMENTS;
-        pool(features, path + first, end - first, segments + segment * VL_EMBEDDING_SIZE);
+        vl_pool(features, path + first, end - first, segments + segment * VL_EMBEDDING_SIZE);
     }
 }
 
@@ -86,6 +85,7 @@ void vl_extract_features(const vl_utterance *utterance, vl_features *features)
     memset(&features->statistics, 0, sizeof features->statistics);
     for (int i = 0; i < cepstra.count; i++) {
         int step = cepstra.chosen[i];
+        features->times[i] = utterance->times[step];
         make_phrase_frame(&cepstra, step, features->phrase[i]);
         observe(&cepstra, step, &features->statistics);
         features->embeddings[i] =
@@ -93,5 +93,5 @@ void vl_extract_features(const vl_utterance *utterance, vl_features *features)
     }
     vl_gmm_finish(&features->statistics);
     make_sketch(features);
-    pool(features, NULL, features->count, features->voice);
+    vl_pool(features, NULL, features->count, features->voice);
 }

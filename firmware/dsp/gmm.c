@@ -34,6 +34,7 @@ void vl_gmm_add(vl_gmm_statistics *statistics, const int32_t *observed_q4)
 {
     int16_t x_q5[VL_GMM_SIZE];
     int32_t densities[VL_GAUSSIANS];
+#pragma GCC unroll 4
     for (int i = 0; i < VL_GMM_SIZE; i++) {
         int32_t scaled = observed_q4[i] * vl_gmm_scales_q12[i] >> 11;
         x_q5[i] = (int16_t)vl_clamp(scaled, -VL_GMM_LIMIT, VL_GMM_LIMIT);
@@ -41,6 +42,7 @@ void vl_gmm_add(vl_gmm_statistics *statistics, const int32_t *observed_q4)
     int best = vl_gmm_densities(&vl_gmm_weights, vl_gmm_constants_q14, x_q5, densities);
     statistics->steps++;
     statistics->counts[best]++;
+#pragma GCC unroll 4
     for (int i = 0; i < VL_GMM_SIZE; i++) {
         statistics->sums_q5[best][i] = (int16_t)(statistics->sums_q5[best][i] + x_q5[i]);
     }

@@ -28,6 +28,18 @@ VL_INLINE int32_t vl_dot2(uint32_t a, uint32_t b)
     return vl_add_dot2((int32_t)a, b, 0);
 }
 
+VL_INLINE int8_t vl_quarter_s8(int32_t x)
+{
+    __asm__("ssat %0, #8, %0, asr #2" : "+r"(x));
+    return (int8_t)x;
+}
+
+VL_INLINE uint32_t vl_negatives(uint32_t bytes)
+{
+    __asm__("and %0, %1, %0, lsr #7" : "+r"(bytes) : "r"(0x01010101));
+    return bytes;
+}
+
 /* Both are aligned to four bytes, which lets one instruction load two words. */
 VL_INLINE int32_t vl_distance_u8(const uint8_t *a, const uint8_t *b, int count)
 {

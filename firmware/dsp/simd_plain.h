@@ -33,6 +33,18 @@ VL_INLINE int32_t vl_dot2(uint32_t a, uint32_t b)
     return (int16_t)a * (int16_t)b + (int16_t)(a >> 16) * (int16_t)(b >> 16);
 }
 
+/* x / 4, saturated. */
+VL_INLINE int8_t vl_quarter_s8(int32_t x)
+{
+    return (int8_t)vl_clamp(x >> 2, INT8_MIN, INT8_MAX);
+}
+
+/* In each of four bytes, 1 if it was negative and 0 if not. */
+VL_INLINE uint32_t vl_negatives(uint32_t bytes)
+{
+    return bytes >> 7 & 0x01010101;
+}
+
 /* The sum of absolute differences of `count` bytes, a multiple of four. */
 VL_INLINE int32_t vl_distance_u8(const uint8_t *a, const uint8_t *b, int count)
 {

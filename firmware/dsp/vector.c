@@ -16,6 +16,7 @@ static int32_t square_root(uint64_t x)
 void vl_normalise(const int32_t *x, int size, int32_t length, int8_t *out)
 {
     int64_t squares = 0;
+#pragma GCC unroll 8
     for (int i = 0; i < size; i++) {
         squares += (int64_t)x[i] * x[i];
     }
@@ -28,6 +29,7 @@ void vl_normalise(const int32_t *x, int size, int32_t length, int8_t *out)
 int32_t vl_cosine_q8(const int8_t *a, const int8_t *b, int size)
 {
     int32_t sum = 0;
+#pragma GCC unroll 8
     for (int i = 0; i < size; i++) {
         sum += a[i] * b[i];
     }

@@ -5,6 +5,7 @@
 #include "factory_reset.h"
 #include "loan.h"
 #include "users.h"
+#include "visit.h"
 
 static void answer_with(vl_request *request, const void *data, size_t size)
 {
@@ -25,6 +26,15 @@ static vl_reply logged(vl_lock *lock, vl_reply reply, vl_event_kind kind, const 
         vl_log_add(&lock->log, kind, 0, name, 0);
     }
     return reply;
+}
+
+/* A try under way knows users by their slots, which a change moves. */
+static vl_reply user_changed(vl_lock *lock, vl_reply reply, vl_event_kind kind, const char *name)
+{
+    if (lock->visit.try_counted) {
+        vl_visit_void(lock);
+    }
+    return logged(lock, reply, kind, name);
 }
 
 static vl_reply pair(vl_lock *lock, vl_request *request)
@@ -109,7 +119,8 @@ static vl_reply list_users(vl_lock *lock, vl_request *request)
         if (record) {
             vl_listing listing = {.user = record->head.user,
                                   .slot = (uint16_t)slot,
-                                  .health = (uint16_t)vl_user_health(&lock->store, slot)};
+                                  .health = (uint8_t)vl_user_health(&lock->store, slot),
+                                  .mode = vl_user_voiceprint(record)->mode};
             answer_with(request, &listing, sizeof listing);
         }
     }
@@ -151,7 +162,7 @@ static vl_reply commit_user(vl_lock *lock, vl_request *request)
     memcpy(&commit, request->payload, sizeof commit);
     vl_reply reply = vl_user_commit(&lock->store, &commit);
     vl_store_drop_draft(&lock->store);
-    return logged(lock, reply, VL_EVENT_ENROLLED, commit.user.name);
+    return user_changed(lock, reply, VL_EVENT_ENROLLED, commit.user.name);
 }
 
 static vl_reply set_access(vl_lock *lock, vl_request *request)
@@ -162,8 +173,8 @@ static vl_reply set_access(vl_lock *lock, vl_request *request)
     if (!record) {
         return VL_REPLY_NO_SUCH_USER;
     }
-    return logged(lock, vl_store_put(&lock->store, &user, record->body, record->head.size),
-                  VL_EVENT_ACCESS_CHANGED, user.name);
+    return user_changed(lock, vl_store_put(&lock->store, &user, record->body, record->head.size),
+                        VL_EVENT_ACCESS_CHANGED, user.name);
 }
 
 /* By slot and name together: a damaged record may have any name, even none. */
@@ -177,7 +188,8 @@ static vl_reply remove_user(vl_lock *lock, vl_request *request)
         return VL_REPLY_NO_SUCH_USER;
     }
     vl_store_remove_slot(&lock->store, listing.slot);
-    return logged(lock, VL_REPLY_OK, VL_EVENT_REMOVED, listing.user.name);
+    vl_attempts_forget(&lock->attempts, vl_attempts_owner(listing.user.name));
+    return user_changed(lock, VL_REPLY_OK, VL_EVENT_REMOVED, listing.user.name);
 }
 
 static vl_reply read_log(vl_lock *lock, vl_request *request)
@@ -186,6 +198,25 @@ static vl_reply read_log(vl_lock *lock, vl_request *request)
         sizeof(vl_event) * vl_log_read(&lock->log, leading_number(request), request->answer,
                                        VL_MAX_PAYLOAD / sizeof(vl_event));
     return VL_REPLY_OK;
+}
+
+static vl_reply read_attempts(vl_lock *lock, vl_request *request)
+{
+    request->answer_size =
+        sizeof(vl_attempt) * vl_attempts_read(&lock->attempts, leading_number(request),
+                                              request->answer, VL_MAX_PAYLOAD / sizeof(vl_attempt));
+    return VL_REPLY_OK;
+}
+
+static vl_reply add_attempt(vl_lock *lock, vl_request *request)
+{
+    vl_attempt attempt;
+    memcpy(&attempt, request->payload, sizeof attempt);
+    if (attempt.version != VL_ATTEMPT_VERSION) {
+        return VL_REPLY_BAD_REQUEST;
+    }
+    bool held = vl_attempts_add(&lock->attempts, attempt.owner, &attempt.fingerprint);
+    return held ? VL_REPLY_OK : VL_REPLY_FLASH_FAILED;
 }
 
 static const struct {
@@ -208,6 +239,8 @@ static const struct {
     [VL_COMMAND_READ_LOG] = {read_log, 4, 4},
     [VL_COMMAND_RECORD] = {vl_loan_record, 0, 4},
     [VL_COMMAND_VERIFY] = {vl_loan_verify, 4, VL_MAX_PAYLOAD},
+    [VL_COMMAND_READ_ATTEMPTS] = {read_attempts, 4, 4},
+    [VL_COMMAND_ADD_ATTEMPT] = {add_attempt, sizeof(vl_attempt), sizeof(vl_attempt)},
 };
 
 vl_reply vl_command_run(vl_lock *lock, vl_request *request)

@@ -36,6 +36,23 @@ bool vl_flash_erase(vl_board *board, const void *page)
     return vl_flash_blank(page, VL_PAGE_BYTES);
 }
 
+void vl_flash_clear_page(vl_board *board, const void *page)
+{
+    if (!vl_flash_blank(page, VL_PAGE_BYTES)) {
+        vl_flash_erase(board, page);
+    }
+}
+
+bool vl_flash_wipe(vl_board *board, const void *start, unsigned pages)
+{
+    for (const uint8_t *page = start; pages-- > 0; page += VL_PAGE_BYTES) {
+        if (!vl_flash_blank(page, VL_PAGE_BYTES) && vl_flash_erase(board, page)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool vl_flash_blank(const void *place, size_t size)
 {
     for (size_t i = 0; i < size; i += 4) {

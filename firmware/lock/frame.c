@@ -40,10 +40,10 @@ size_t vl_frame_receive(vl_frame_reader *reader, uint8_t byte)
     return 0;
 }
 
-void vl_frame_send(vl_board *board, vl_frame *frame, size_t size)
+void vl_frame_send(vl_board *board, void *frame, size_t size)
 {
     static const uint8_t delimiter = 0;
-    uint8_t *bytes = (uint8_t *)frame;
+    uint8_t *bytes = frame;
     uint32_t crc = vl_crc32(0, bytes, size);
     memcpy(bytes + size, &crc, VL_CRC_BYTES);
     size += VL_CRC_BYTES;

@@ -22,7 +22,7 @@ typedef struct {
 /* Returns the size, without its CRC, of the sound frame that this byte completes, or 0. */
 size_t vl_frame_receive(vl_frame_reader *reader, uint8_t byte);
 
-/* Appends the CRC to the frame's first `size` bytes and sends them. */
-void vl_frame_send(vl_board *board, vl_frame *frame, size_t size);
+/* Appends the CRC to the frame's first `size` bytes, which must leave room, and sends them. */
+void vl_frame_send(vl_board *board, void *frame, size_t size);
 
 #endif

@@ -1,18 +1,17 @@
-/* Weighs what the listener has heard against everyone in the store. */
+/* Weighs what the listener has heard against everyone in the store, and what they are allowed. */
 #ifndef VL_JUDGE_H
 #define VL_JUDGE_H
 
-#include "decision.h"
-#include "store.h"
+#include "lock.h"
 
-typedef struct {
-    vl_features features;
-    vl_verdict verdict; /* The closest match since vl_verdict_start(). */
-} vl_judge;
+/* As vl_decision_start() and vl_decision_hear(), on the lock's own decision. */
+void vl_judge_start(vl_lock *lock, const uint8_t *signals);
+vl_progress vl_judge_utterance(vl_lock *lock);
+/* Whether anybody but a challenge's answerer could be at the door. */
+bool vl_judge_expects_others(const vl_lock *lock);
 
-/* Returns true when the verdict is final: the phrase was somebody's. Otherwise the person may
- * only have paused, and listening goes on. */
-bool vl_judge_utterance(vl_judge *judge, const vl_utterance *utterance, vl_store *store,
-                        vl_security security);
+/* Writes what a decided try uses up: its fingerprint, and one of a guest's uses. An acceptance
+ * that flash does not hold becomes a fault. */
+void vl_judge_settle(vl_lock *lock);
 
 #endif

@@ -1,19 +1,21 @@
-/* What the light shows. Signals differ in rhythm too, for those who cannot tell the colours. */
+/* What the light shows. The patterns differ in rhythm too, for those who cannot tell the colours.
+ */
 #ifndef VL_LIGHT_H
 #define VL_LIGHT_H
 
 #include "board.h"
 
 typedef enum {
-    VL_SIGNAL_IDLE,
-    VL_SIGNAL_LISTENING,
-    VL_SIGNAL_ACCEPTED,
-    VL_SIGNAL_REFUSED,
-    VL_SIGNAL_LOCKED_OUT,
-    VL_SIGNAL_FAULT,
-    VL_SIGNAL_RESETTING
-} vl_signal;
+    VL_LIGHT_IDLE,
+    VL_LIGHT_LISTENING,
+    VL_LIGHT_ACCEPTED,
+    VL_LIGHT_REFUSED,
+    VL_LIGHT_LOCKED_OUT,
+    VL_LIGHT_FAULT,
+    VL_LIGHT_RESETTING,
+    VL_LIGHT_SIGNAL /* The first of a challenge's VL_SIGNALS. */
+} vl_light;
 
-unsigned vl_light_colour(vl_signal signal, uint64_t now_ms);
+unsigned vl_light_colour(vl_light light, uint64_t elapsed_ms);
 
 #endif

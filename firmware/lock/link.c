@@ -118,3 +118,12 @@ void vl_link_answer(vl_link *link, const vl_request *request, vl_reply reply)
     link->reply_size = request->answer_size + OVERHEAD;
     link->reply_waits = true;
 }
+
+void vl_link_announce(vl_link *link, const vl_prompt *prompt)
+{
+    const vl_frame_header header = {.version = VL_PROTOCOL_VERSION, .code = VL_REPLY_SIGNAL};
+    uint8_t frame[OVERHEAD + sizeof *prompt + VL_CRC_BYTES] = {0};
+    memcpy(frame, &header, sizeof header);
+    memcpy(frame + sizeof header, prompt, sizeof *prompt);
+    vl_frame_send(link->board, frame, OVERHEAD + sizeof *prompt);
+}

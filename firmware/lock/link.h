@@ -34,4 +34,7 @@ bool vl_link_poll(vl_link *link, uint64_t now_ms, vl_request *request);
 /* The reply goes out at the next poll, so the caller can finish its work first. */
 void vl_link_answer(vl_link *link, const vl_request *request, vl_reply reply);
 
+/* Tells whoever listens what the light shows, which is no secret. */
+void vl_link_announce(vl_link *link, const vl_prompt *prompt);
+
 #endif

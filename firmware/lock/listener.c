@@ -46,6 +46,12 @@ static void keep_recent_steps(vl_listener *listener)
     }
     while (listener->unkept_steps > 0 && utterance->count < VL_MAX_STEPS) {
         const int16_t *frames_q8 = recent_step(listener, --listener->unkept_steps);
+        uint32_t frame = listener->frames_heard - VL_STEP_FRAMES * (uint32_t)listener->unkept_steps;
+        if (utterance->count == 0) {
+            listener->first_frame = frame;
+        }
+        utterance->times[utterance->count] =
+            (uint16_t)((frame - listener->first_frame) / VL_STEP_FRAMES);
         average(frames_q8, utterance->levels_q8[utterance->count]);
         vl_network_step(&listener->network, frames_q8, utterance->noise_q8,
                         utterance->embeddings[utterance->count++]);

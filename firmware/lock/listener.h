@@ -19,7 +19,8 @@ typedef struct {
     vl_log_mel_work work;
     int16_t recent_q8[VL_RECENT_STEPS][VL_STEP_FRAMES][VL_MEL_BANDS];
     uint32_t frames_heard;
-    int unkept_steps; /* How many of the recent ones are not in the utterance. */
+    int unkept_steps;     /* How many of the recent ones are not in the utterance. */
+    uint32_t first_frame; /* As frames_heard stood at the utterance's first step. */
     bool ended;
     vl_endpointer endpointer;
     vl_network network;

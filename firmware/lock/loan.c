@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "judge.h"
 #include "visit.h"
 
 enum { RECORD_LOAN_MS = 2000, VERIFY_LOAN_MS = 10000, POSITION_BYTES = sizeof(uint32_t) };
@@ -57,9 +58,7 @@ static bool hear(vl_lock *lock, const int16_t *samples, size_t count)
     for (size_t used = 0; used < count;) {
         unsigned heard;
         used += vl_listener_feed(&lock->listener, samples + used, count - used, true, &heard);
-        if ((heard & VL_HEARD_PAUSE) &&
-            vl_judge_utterance(&lock->judge, &lock->listener.utterance, &lock->store,
-                               lock->settings.config.security)) {
+        if ((heard & VL_HEARD_PAUSE) && vl_judge_utterance(lock) == VL_DECIDED) {
             return true;
         }
     }
@@ -77,7 +76,7 @@ vl_reply vl_loan_verify(vl_lock *lock, vl_request *request)
     memcpy(&position, request->payload, POSITION_BYTES);
     if (position == 0) {
         vl_visit_void(lock);
-        vl_verdict_start(&lock->judge.verdict);
+        vl_judge_start(lock, vl_signals_in_order);
     } else if (lock->loan.kind != VL_LOAN_VERIFY || position != lock->loan.verified_samples) {
         return VL_REPLY_INTERRUPTED;
     }
@@ -87,7 +86,7 @@ vl_reply vl_loan_verify(vl_lock *lock, vl_request *request)
     size_t count = (request->size - POSITION_BYTES) / sizeof(int16_t);
     lock->loan.verified_samples = position + (uint32_t)count;
     if (count == 0 || hear(lock, samples, count)) {
-        memcpy(request->answer, &lock->judge.verdict, sizeof(vl_verdict));
+        memcpy(request->answer, &lock->decision.verdict, sizeof(vl_verdict));
         request->answer_size = sizeof(vl_verdict);
         vl_loan_end(lock);
     }

@@ -26,6 +26,7 @@ void vl_lock_start(vl_lock *lock, vl_board *board)
     lock->held_since_boot = lock->inputs.level & VL_INPUT_INSIDE;
     vl_listener_start(&lock->listener);
     vl_store_mount(&lock->store, board);
+    vl_attempts_mount(&lock->attempts, board);
     vl_settings_load(&lock->settings, &lock->store);
 
     if (vl_log_mount(&lock->log, board, &lock->clock)) {
@@ -73,7 +74,7 @@ static void report_faults(vl_lock *lock, unsigned faults)
     if (vl_store_any(&lock->store, VL_SLOT_DAMAGED)) {
         faults |= VL_FAULT_DAMAGED_RECORD;
     }
-    if (lock->log.failed || vl_store_any(&lock->store, VL_SLOT_WORN)) {
+    if (lock->log.failed || lock->attempts.failed || vl_store_any(&lock->store, VL_SLOT_WORN)) {
         faults |= VL_FAULT_FLASH_FAILED;
     }
     if (now_ms - lock->faults_logged_ms >= FAULT_REPEAT_MS) {
@@ -87,21 +88,24 @@ static void report_faults(vl_lock *lock, unsigned faults)
     lock->faults = faults;
 }
 
-static vl_signal choose_signal(const vl_lock *lock)
+static vl_light choose_light(const vl_lock *lock)
 {
+    if (lock->visit.listening && lock->decision.challenging) {
+        return (vl_light)(VL_LIGHT_SIGNAL + lock->visit.prompt.signal);
+    }
     if (lock->door.unlocked) {
-        return VL_SIGNAL_ACCEPTED;
+        return VL_LIGHT_ACCEPTED;
     }
     if (lock->visit.listening || lock->loan.kind == VL_LOAN_RECORD) {
-        return VL_SIGNAL_LISTENING;
+        return VL_LIGHT_LISTENING;
     }
     if (lock->clock.now_ms < lock->visit.refused_until_ms && !(lock->faults & MICROPHONE_FAULTS)) {
-        return VL_SIGNAL_REFUSED;
+        return VL_LIGHT_REFUSED;
     }
     if (vl_lockout_active(&lock->lockout)) {
-        return VL_SIGNAL_LOCKED_OUT;
+        return VL_LIGHT_LOCKED_OUT;
     }
-    return lock->faults ? VL_SIGNAL_FAULT : VL_SIGNAL_IDLE;
+    return lock->faults ? VL_LIGHT_FAULT : VL_LIGHT_IDLE;
 }
 
 /* At most one erase or one request. A reply waits for the erases that its request caused. */
@@ -114,7 +118,8 @@ static bool do_chore(vl_lock *lock)
     if (!lock->link.in_session) {
         vl_store_drop_draft(&lock->store);
     }
-    if (vl_store_tidy(&lock->store) || vl_log_tidy(&lock->log)) {
+    if (vl_store_tidy(&lock->store) || vl_log_tidy(&lock->log) ||
+        vl_attempts_tidy(&lock->attempts)) {
         return true;
     }
     vl_request request;
@@ -137,7 +142,8 @@ bool vl_lock_poll(vl_lock *lock)
     vl_loan_update(lock);
     vl_visit_update(lock);
     report_faults(lock, listen(lock));
-    vl_signal signal = resetting ? VL_SIGNAL_RESETTING : choose_signal(lock);
-    vl_board_light(lock->board, vl_light_colour(signal, lock->clock.now_ms));
+    vl_light light = resetting ? VL_LIGHT_RESETTING : choose_light(lock);
+    vl_board_light(lock->board,
+                   vl_light_colour(light, lock->clock.now_ms - lock->visit.prompted_ms));
     return do_chore(lock);
 }

@@ -2,8 +2,9 @@
 #ifndef VL_LOCK_H
 #define VL_LOCK_H
 
+#include "attempts.h"
+#include "decision.h"
 #include "door.h"
-#include "judge.h"
 #include "link.h"
 #include "listener.h"
 #include "lockout.h"
@@ -13,6 +14,8 @@
 typedef struct {
     bool listening;
     bool try_counted;
+    vl_prompt prompt;
+    uint64_t prompted_ms;
     uint64_t pressed_ms;
     uint64_t listen_until_ms;
     uint64_t refused_until_ms;
@@ -32,6 +35,7 @@ typedef struct {
     vl_clock clock;
     vl_store store;
     vl_settings settings;
+    vl_attempts attempts;
     vl_log log;
     vl_lockout lockout;
     vl_inputs inputs;
@@ -39,7 +43,8 @@ typedef struct {
     vl_link link;
     vl_microphone microphone;
     vl_listener listener;
-    vl_judge judge;
+    vl_features features;
+    vl_decision decision;
     vl_visit visit;
     vl_loan loan;
     unsigned faults;

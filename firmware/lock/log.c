@@ -9,7 +9,6 @@ enum { PER_PAGE = VL_PAGE_BYTES / sizeof(vl_log_entry), ENTRIES = VL_LOG_PAGES *
 
 _Static_assert(VL_PAGE_BYTES % sizeof(vl_log_entry) == 0, "entries fill a page");
 _Static_assert((VL_LOG_PAGES - 2) * PER_PAGE >= 1000, "the log keeps 1,000 events");
-_Static_assert(VL_SLOT_COUNT *VL_SLOT_PAGES + VL_LOG_PAGES <= VL_FLASH_PAGES, "the log fits");
 
 static uint32_t checksum(const vl_log_entry *entry)
 {
@@ -38,9 +37,7 @@ bool vl_log_tidy(vl_log *log)
         return false;
     }
     log->erased_ahead = true;
-    if (!vl_flash_blank(page_ahead(log), VL_PAGE_BYTES)) {
-        vl_flash_erase(log->board, page_ahead(log));
-    }
+    vl_flash_clear_page(log->board, page_ahead(log));
     return true;
 }
 
@@ -144,11 +141,8 @@ size_t vl_log_read(const vl_log *log, uint32_t after, uint8_t *events, size_t mo
 
 bool vl_log_wipe(vl_log *log)
 {
-    for (unsigned i = 0; i < ENTRIES; i += PER_PAGE) {
-        if (!vl_flash_blank(&log->entries[i], VL_PAGE_BYTES) &&
-            vl_flash_erase(log->board, &log->entries[i])) {
-            return true;
-        }
+    if (vl_flash_wipe(log->board, log->entries, VL_LOG_PAGES)) {
+        return true;
     }
     log->head = 0;
     log->failures = 0;

@@ -1,5 +1,7 @@
 #include "visit.h"
 
+#include "judge.h"
+
 enum {
     WAIT_FOR_SPEECH_MS = 5000, /* After the button is let go. */
     STUCK_BUTTON_MS = 60000,
@@ -28,11 +30,7 @@ static void count_try(vl_lock *lock)
 
 static void conclude(vl_lock *lock)
 {
-    vl_verdict *verdict = &lock->judge.verdict;
-    /* A try that flash does not hold would be a free guess. */
-    if (lock->log.failed && verdict->reason == VL_REASON_ACCEPTED) {
-        verdict->reason = VL_REASON_FAULT;
-    }
+    const vl_verdict *verdict = &lock->decision.verdict;
     if (verdict->reason == VL_REASON_ACCEPTED) {
         lock->log.failures = 0;
         vl_log_add(&lock->log, VL_EVENT_OPENED, 0, verdict->name, verdict->voice_q8);
@@ -46,33 +44,69 @@ static void conclude(vl_lock *lock)
             vl_lockout_start(&lock->lockout, &lock->log);
         }
     }
-    lock->visit.listening = lock->visit.try_counted = false;
+    lock->visit.listening = lock->visit.try_counted = lock->decision.challenging = false;
     vl_listener_forget(&lock->listener);
 }
 
 void vl_visit_void(vl_lock *lock)
 {
     if (lock->visit.listening) {
-        lock->judge.verdict.reason = VL_REASON_FAULT;
+        lock->decision.verdict.reason = VL_REASON_FAULT;
         conclude(lock);
     }
     vl_listener_start(&lock->listener);
+}
+
+static void show_signal(vl_lock *lock)
+{
+    const vl_challenge *challenge = &lock->decision.challenge;
+    lock->visit.prompt =
+        (vl_prompt){(uint8_t)challenge->answered, challenge->signals[challenge->answered]};
+    lock->visit.prompted_ms = lock->clock.now_ms;
+    vl_link_announce(&lock->link, &lock->visit.prompt);
+}
+
+static void begin(vl_lock *lock)
+{
+    uint32_t chance; /* Far more values than sequences, so none is noticeably likelier. */
+    uint8_t signals[VL_CHALLENGE_WORDS];
+    vl_board_random(lock->board, (uint8_t *)&chance, sizeof chance);
+    for (uint32_t i = 0, signal = 0; i < VL_CHALLENGE_WORDS; i++) {
+        uint32_t choices = VL_SIGNALS - (i > 0);
+        signal = (signal + 1 + chance % choices) % VL_SIGNALS;
+        signals[i] = (uint8_t)signal;
+        chance /= choices;
+    }
+    vl_judge_start(lock, signals);
+    vl_listener_forget(&lock->listener);
+    lock->visit.listening = true;
+    lock->visit.pressed_ms = lock->clock.now_ms;
+    if (lock->decision.challenging) {
+        show_signal(lock);
+    }
 }
 
 void vl_visit_update(vl_lock *lock)
 {
     vl_visit *visit = &lock->visit;
     if ((lock->inputs.rose & VL_INPUT_TALK) && !visit->listening && voice_available(lock)) {
-        vl_verdict_start(&lock->judge.verdict);
-        vl_listener_forget(&lock->listener);
-        visit->listening = true;
-        visit->pressed_ms = lock->clock.now_ms;
+        begin(lock);
     }
-    if (visit->listening && button_held(lock)) {
+    if (!visit->listening) {
+        return;
+    }
+    if (button_held(lock)) {
         visit->listen_until_ms = lock->clock.now_ms + WAIT_FOR_SPEECH_MS;
-    } else if (visit->listening && lock->clock.now_ms >= visit->listen_until_ms &&
-               lock->listener.utterance.count == 0) {
-        conclude(lock);
+    }
+    if (!lock->decision.challenging) {
+        if (lock->clock.now_ms >= visit->listen_until_ms && lock->listener.utterance.count == 0) {
+            conclude(lock);
+        }
+    } else if (lock->clock.now_ms - visit->prompted_ms >= VL_ANSWER_MS) {
+        lock->decision.challenging = false;
+        if (visit->prompt.position > 0 || !vl_judge_expects_others(lock)) {
+            conclude(lock);
+        }
     }
 }
 
@@ -83,11 +117,14 @@ static void weigh(vl_lock *lock)
     if (lock->visit.listening) {
         count_try(lock);
     } else {
-        vl_verdict_start(&lock->judge.verdict);
+        vl_judge_start(lock, NULL);
     }
-    if (vl_judge_utterance(&lock->judge, &lock->listener.utterance, &lock->store,
-                           lock->settings.config.security)) {
+    vl_progress progress = vl_judge_utterance(lock);
+    if (progress == VL_NEXT_SIGNAL) {
+        show_signal(lock);
+    } else if (progress == VL_DECIDED) {
         count_try(lock);
+        vl_judge_settle(lock);
         conclude(lock);
     }
 }
@@ -102,7 +139,7 @@ void vl_visit_hear(vl_lock *lock, const int16_t *samples, size_t count)
         if (heard & VL_HEARD_PAUSE) {
             weigh(lock);
         }
-        if ((heard & VL_HEARD_END) && lock->visit.try_counted) {
+        if ((heard & VL_HEARD_END) && lock->visit.try_counted && !lock->decision.challenging) {
             conclude(lock);
             /* That may have been a slammed car door, with the person yet to speak. */
             lock->visit.listening = button_held(lock) && voice_available(lock);

@@ -6,8 +6,19 @@ import click
 
 from ..errors import InputError, VoicelockError
 from ..names import printable
-from . import backups, door, flashing, people, research, trying
-from .shared import port_option
+from . import (
+    backups,
+    bridging,
+    door,
+    enrolling,
+    flashing,
+    people,
+    research,
+    simulating,
+    sites,
+    trying,
+)
+from .shared import lock_option, port_option
 
 
 class Commands(click.Group):
@@ -30,10 +41,15 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="voicelock")
 @port_option
+@lock_option
 def main() -> None:
     """Flash, enrol and manage a Voicelock. With no board at hand, start with `host demo`."""
 
 
-for module in (backups, door, flashing, people, research, trying):
+MODULES = (
+    *(backups, bridging, door, enrolling, flashing, identifying),
+    *(people, research, simulating, sites, trying),
+)
+for module in MODULES:
     for command in module.COMMANDS:
         main.add_command(command)

@@ -24,7 +24,8 @@ def password(new: bool) -> str:
 @lock_options
 def backup(file: Path, replace: bool) -> None:
     """Save the users, their takes and the settings to FILE, under a password."""
-    from ..backup import take_snapshot, to_archive
+    from .. import archive
+    from ..backup import take_snapshot
     from ..encryption import encrypt
     from ..home import write_private
 
@@ -32,7 +33,7 @@ def backup(file: Path, replace: bool) -> None:
     secret = password(new=True)
     with connected() as lock:
         snapshot = take_snapshot(lock)
-    write_private(file, encrypt(to_archive(snapshot), secret))
+    write_private(file, encrypt(archive.pack(snapshot), secret))
     count = len(snapshot.people)
     report({"file": str(file), "users": count}, f"Saved {count} users and the settings to {file}.")
 
@@ -43,12 +44,13 @@ def backup(file: Path, replace: bool) -> None:
 @lock_options
 def restore(file: Path, replace: bool) -> None:
     """Put the users and settings from FILE on this lock. Other users stay."""
+    from .. import archive
     from .. import backup as snapshots
     from ..encryption import decrypt
 
-    if file.stat().st_size > snapshots.MAX_BYTES:
+    if file.stat().st_size > archive.MAX_BYTES:
         raise InputError(f"{file} is too large to be a backup.")
-    snapshot = snapshots.from_archive(decrypt(file.read_bytes(), password(new=False)))
+    snapshot = archive.unpack(decrypt(file.read_bytes(), password(new=False)))
     with connected() as lock:
         snapshots.restore(lock, snapshot, replace)
     count = len(snapshot.people)

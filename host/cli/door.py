@@ -2,6 +2,7 @@
 
 import csv
 import sys
+import time
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ from fixedpoint import protocol as wire
 
 from .. import explain
 from ..errors import InputError
+from ..names import check_name
 from ..spreadsheet import safe_cell
 from .shared import (
     confirm,
@@ -23,15 +25,35 @@ from .shared import (
 )
 
 FOLLOW_S = 0.25
+SIGNAL_LINE = " " * 35 + "signal {position}: {shows}"
+
+
+name_option = click.option(
+    "--name", type=check_name, help="A name to find this lock by, with --lock."
+)
+
+
+def name_for(lock_id: str, name: str) -> bytes:
+    from .. import doors
+
+    if not doors.name_is_free(name, lock_id):
+        raise InputError(f"Another lock is named '{name}'. See `host locks list`.")
+    return name.encode()
 
 
 @click.command()
+@name_option
 @lock_options
-def pair() -> None:
+def pair(name: str | None) -> None:
     """Make this computer the lock's administrator."""
     with connected(sign_in=False) as lock:
         was_paired = lock.greeting.paired
+        new_name = name and name_for(lock.id, name)
         pair_with(lock)
+        if new_name:
+            settings = lock.status().config
+            settings.name = new_name
+            lock.configure(settings)
         if not was_paired and any(lock.folder.path.glob("*.takes")):
             say(f"Earlier users' takes are still in {lock.folder.path}.")
             say("`host users rebuild` brings them back; `host users remove NAME` erases them.")
@@ -55,6 +77,8 @@ def status() -> None:
 
 
 @click.command()
+@name_option
+@click.option("--timezone", help="The door's, such as Africa/Cairo, for the hours of guests.")
 @click.option("--security", type=click.Choice([explain.word(level) for level in wire.Security]))
 @click.option(
     "--pulse",
@@ -68,22 +92,30 @@ def status() -> None:
 )
 @lock_options
 def config(
-    security: str | None, pulse: float | None, held_open: int | None, **switches: Any
+    name: str | None,
+    timezone: str | None,
+    security: str | None,
+    pulse: float | None,
+    held_open: int | None,
+    **switches: Any,
 ) -> None:
     """Show the settings, or change those given."""
+    from .. import zones
+
     if pulse is not None and not pulse > 0:
         raise InputError("--pulse needs a number of seconds.")
     wanted = switches | {
         "security": security and wire.Security[security.upper()],
         "pulse_ms": pulse and round(1000 * pulse),
         "held_open_s": held_open,
+        "zone": timezone and zones.table(zones.find(timezone), int(time.time())),
     }
     with connected() as lock:
         settings = lock.status().config
         before = bytes(settings)
-        for name, value in wanted.items():
-            if value is not None:
-                setattr(settings, name, value)
+        for key, value in (wanted | {"name": name and name_for(lock.id, name)}).items():
+            if value not in (None, ""):
+                setattr(settings, key, value)
         if bytes(settings) != before:
             lock.configure(settings)
         report_fields(explain.config_fields(settings))
@@ -148,6 +180,9 @@ def log(follow: bool, after: int, as_csv: bool) -> None:
                     table.writerow(map(safe_cell, fields.values()))
                 else:
                     report(fields, event_line(fields))
+            for prompt in map(explain.prompt_fields, lock.session.take_prompts()):
+                if follow and not as_csv:
+                    report({"event": "signal"} | prompt, SIGNAL_LINE.format(**prompt))
             sys.stdout.flush()
             if not follow:
                 return

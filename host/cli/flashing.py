@@ -9,7 +9,7 @@ from fixedpoint.protocol import BoardKind
 
 from ..errors import InputError, LockError, RefusedError
 from ..home import home
-from .shared import confirm, connected, lock_options, pair_with, port_name, report, say
+from .shared import confirm, connected, lock_options, pair_with, report, say, simulated
 
 
 @click.command()
@@ -23,7 +23,7 @@ def flash(upload_port: str | None, erase: bool, build_only: bool) -> None:
     from ..link.port import NoPortError
     from ..link.session import NoAnswerError
 
-    if (port_name() or "").startswith("sim:") and not build_only:
+    if simulated() and not build_only:
         raise InputError("A simulated lock always runs this firmware, and needs no upload.")
     say("Building the firmware.")
     binary = firmware.build()
@@ -65,7 +65,7 @@ def flash(upload_port: str | None, erase: bool, build_only: bool) -> None:
             rescue.put_back(lock, saved)
     except (LockError, RefusedError) as error:
         raise LockError(f"{error} The users are safe: run `host flash` again.") from None
-    if disabled := [person.name for person in saved.people if not person.enabled]:
+    if disabled := [person.name for person in saved.people if not person.access.enabled]:
         say(f"Disabled: {', '.join(disabled)}.")
     count = len(saved.people)
     report({"flashed": True, "users": count}, f"Flashed, and put back {count} users.")

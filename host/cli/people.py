@@ -1,6 +1,6 @@
-"""Commands that enrol and manage people."""
+"""`host users`."""
 
-from pathlib import Path
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -9,129 +9,207 @@ from fixedpoint import protocol as wire
 
 from .. import explain
 from ..errors import InputError
-from ..names import check_name, tidy_name
+from ..names import tidy_name
 from . import shared
-from .shared import FILE, connected, lock_options, report, say
+from .shared import connected, lock_options, report, say
+from .sites import at_each
 
 if TYPE_CHECKING:
     from ..link.lock import Lock
 
-
-@click.command()
-@click.argument("name")
-@click.argument("files", nargs=-1, type=FILE)
-@click.option("--replace", is_flag=True, help="Overwrite a user of this name.")
-@shared.mode_option
-@lock_options
-def enroll(name: str, files: tuple[Path, ...], replace: bool) -> None:
-    """Enrol NAME at the lock's microphone, or from 3 to 8 FILES of one take each."""
-    from ..enrolment.enrol import check_room, enrol
-    from ..enrolment.live import record_takes
-    from ..enrolment.take_set import odd_one_out, read_takes
-
-    name = check_name(name)
-    if not files:
-        shared.require_microphone()
-    takes = read_takes(list(files)) if files else []
-    with connected() as lock:
-        check_room(lock, name, replace)
-        if not takes:
-            say("Choose a passphrase of three or four words, and stand as you would at the door.")
-            takes = record_takes(lock, say)
-        if not enrol(lock, name, takes, replace).enabled:
-            say(f"{name} stays disabled until `host users enable`.")
-        if odd_one_out(takes) is not None:
-            say("These takes differ a lot. Check that they are one phrase, and try `host verify`.")
-        report({"user": name, "takes": len(takes)}, f"Enrolled {name} from {len(takes)} takes.")
+everywhere_option = click.option(
+    "--everywhere", is_flag=True, help="At every lock that this computer has paired with."
+)
 
 
 @click.group()
 @lock_options
 def users() -> None:
-    """List, remove, disable and enable people."""
+    """List, limit, copy and remove people."""
 
 
-def listing_of(lock: "Lock", name: str) -> wire.Listing:
-    if listing := lock.find(tidy_name(name)):
-        return listing
-    raise InputError(f"The lock has no user named '{name}'. See `host users list`.")
+def no_such_user(name: str) -> InputError:
+    return InputError(f"The lock has no user named '{name}'. See `host users list`.")
 
 
-def keep_out_of_rescue(lock: "Lock", name: str, forget: bool) -> None:
+def sound_listing(lock: "Lock", name: str) -> wire.Listing:
+    if not (listing := lock.find(name)):
+        raise no_such_user(name)
+    if listing.health == wire.Health.DAMAGED:
+        raise InputError(f"The record of {name} is damaged. Run `host users rebuild`.")
+    return listing
+
+
+def user_fields(listing: wire.Listing, config: wire.Config) -> explain.Fields:
+    from .. import guests
+    from ..link.lock import name_of
+
+    sound = listing.health == wire.Health.SOUND
+    access = wire.Access() if listing.health == wire.Health.DAMAGED else listing.user.access
+    return {
+        "name": name_of(listing),
+        "enabled": bool(access.enabled) and sound,
+        "mode": explain.word(wire.Mode(listing.mode)) if sound else None,
+        "voiceprint": explain.word(wire.Health(listing.health)),
+        **guests.fields(access, config),
+    }
+
+
+def amend_rescue(lock: "Lock", name: str, access: wire.Access | None) -> None:
     if lock.folder.rescue_file.exists():
         from .. import rescue
 
-        rescue.keep_out(lock.folder, tidy_name(name), forget)
+        rescue.amend(lock.folder, name, access)
+
+
+def save_access(lock: "Lock", listing: wire.Listing) -> None:
+    lock.set_access(listing.user)
+    amend_rescue(lock, listing.user.name.decode(), listing.user.access)
+
+
+def at_every_lock(name: str, change: "Callable[[Lock], bool]", done: str) -> None:
+    """`change` returns whether the user was there."""
+    from .. import doors
+
+    found = []
+
+    def work(lock: "Lock") -> str:
+        found.append(change(lock))
+        return f"{done} {name}." if found[-1] else f"{name} is not enrolled there."
+
+    at_each(doors.known(), work)
+    if not any(found):
+        raise InputError(f"No lock has a user named '{name}'. See `host users list`.")
 
 
 @users.command("list")
 @lock_options
 def list_users() -> None:
     """Show who is enrolled."""
-    from ..link.lock import name_of
-
     with connected() as lock:
-        rows = [
-            {
-                "name": name_of(listing),
-                "enabled": bool(listing.user.access.enabled)
-                and listing.health == wire.Health.SOUND,
-                "voiceprint": explain.word(wire.Health(listing.health)),
-            }
-            for listing in lock.users()
-        ]
+        config = lock.status().config
+        rows = [user_fields(listing, config) for listing in lock.users()]
     shared.report_table(rows, "Nobody is enrolled. Run `host enroll NAME`.")
     if any(row["voiceprint"] != "sound" for row in rows):
         say("Some voiceprints cannot be used. Run `host users rebuild`, or remove them.")
 
 
+@users.command("set")
+@click.argument("name", type=tidy_name)
+@shared.limit_options
+@lock_options
+def set_limits(name: str, **limits: str | None) -> None:
+    """Make NAME a guest, or change their limits. The lock enforces them itself."""
+    from ..guests import Limits
+
+    if Limits(**limits) == Limits():
+        raise InputError("Give --expires, --hours or --uses.")
+    with connected() as lock:
+        listing = sound_listing(lock, name)
+        listing.user.access = Limits(**limits).apply(lock, listing.user.access)
+        save_access(lock, listing)
+        config = lock.status().config
+    shared.report_fields(
+        user_fields(listing, config) | {"timezone": config.zone.name.decode() or None}
+    )
+
+
 @users.command()
-@click.argument("name", required=False)
+@click.argument("name", type=tidy_name)
+@click.option(
+    "--to",
+    multiple=True,
+    shell_complete=shared.complete_lock,
+    metavar="LOCK",
+    help="A lock to copy to. May be repeated.",
+)
+@everywhere_option
+@click.option("--replace", is_flag=True, help="Overwrite a user of this name, and their limits.")
+@lock_options
+def copy(name: str, to: tuple[str, ...], everywhere: bool, replace: bool) -> None:
+    """Copy NAME from this lock to others, with no new recording."""
+    from .. import backup, doors
+
+    if bool(to) == everywhere:
+        raise InputError("Give either --to LOCK or --everywhere.")
+    targets = doors.known() if everywhere else [doors.named(title) for title in to]
+    with connected() as source:
+        people = backup.read_people(source, [sound_listing(source, name)])
+        snapshot = backup.Snapshot(source.status().config, people)
+    if not (targets := [door for door in targets if door.id != source.id]):
+        raise InputError("There is no other lock to copy to. See `host locks list`.")
+
+    def work(lock: "Lock") -> str:
+        backup.copy_to(lock, snapshot, replace)
+        return f"Copied {name}."
+
+    at_each(targets, work)
+
+
+@users.command()
+@click.argument("name", type=tidy_name, required=False)
+@everywhere_option
 @click.option("--damaged", is_flag=True, help="Remove every damaged record, whatever its name.")
 @lock_options
-def remove(name: str | None, damaged: bool) -> None:
+def remove(name: str | None, everywhere: bool, damaged: bool) -> None:
     """Erase NAME's voiceprint from the lock, and their takes from this computer."""
-    if (name is None) != damaged:
-        raise InputError("Give either a name or --damaged.")
-    with connected() as lock:
-        if name is None:
+    if (name is None) != damaged or (damaged and everywhere):
+        raise InputError("Give either a name, or --damaged for one lock.")
+    if name is None:
+        with connected() as lock:
             count = lock.remove_damaged()
-            report({"removed": count}, f"Removed {count} damaged records.")
-            return
+        report({"removed": count}, f"Removed {count} damaged records.")
+        return
+
+    def erase(lock: "Lock") -> bool:
         # Takes may outlive a voiceprint, as when an upload erased the lock.
-        if not lock.folder.takes(tidy_name(name)):
-            listing_of(lock, name)
-        lock.remove(tidy_name(name))
-        keep_out_of_rescue(lock, name, forget=True)
-        report({"user": name, "removed": True}, f"Removed {name}.")
+        present = bool(lock.find(name) or lock.folder.takes(name))
+        lock.remove(name)
+        amend_rescue(lock, name, None)
+        return present
 
-
-def set_enabled(name: str, enabled: bool) -> None:
+    if everywhere:
+        at_every_lock(name, erase, "Removed")
+        return
     with connected() as lock:
-        listing = listing_of(lock, name)
-        if listing.health == wire.Health.DAMAGED:
-            raise InputError(f"The record of {name} is damaged. Run `host users rebuild`.")
+        if not erase(lock):
+            raise no_such_user(name)
+    report({"user": name, "removed": True}, f"Removed {name}.")
+
+
+def set_enabled(name: str, enabled: bool, everywhere: bool) -> None:
+    done = "Enabled" if enabled else "Disabled"
+
+    def change(lock: "Lock") -> bool:
+        listing = sound_listing(lock, name)
         listing.user.access.enabled = enabled
-        lock.set_access(listing.user)
-        if not enabled:
-            keep_out_of_rescue(lock, name, forget=False)
-    report({"user": name, "enabled": enabled}, f"{'Enabled' if enabled else 'Disabled'} {name}.")
+        save_access(lock, listing)
+        return True
+
+    if everywhere:
+        at_every_lock(name, lambda lock: bool(lock.find(name)) and change(lock), done)
+        return
+    with connected() as lock:
+        change(lock)
+    report({"user": name, "enabled": enabled}, f"{done} {name}.")
 
 
 @users.command()
-@click.argument("name")
+@click.argument("name", type=tidy_name)
+@everywhere_option
 @lock_options
-def disable(name: str) -> None:
+def disable(name: str, everywhere: bool) -> None:
     """Keep NAME out, but keep their voiceprint."""
-    set_enabled(name, False)
+    set_enabled(name, False, everywhere)
 
 
 @users.command()
-@click.argument("name")
+@click.argument("name", type=tidy_name)
+@everywhere_option
 @lock_options
-def enable(name: str) -> None:
+def enable(name: str, everywhere: bool) -> None:
     """Let NAME in again."""
-    set_enabled(name, True)
+    set_enabled(name, True, everywhere)
 
 
 @users.command()
@@ -142,8 +220,11 @@ def rebuild() -> None:
 
     with connected() as lock:
         names = enrol.rebuild(lock)
-    advice = ["Any that were missing or damaged stay disabled until `host users enable`."]
+    advice = [
+        "Any that were missing or damaged have lost their limits, and stay disabled until "
+        "`host users enable`."
+    ]
     report({"rebuilt": names}, f"Rebuilt: {shared.as_text(names)}.", *(advice if names else []))
 
 
-COMMANDS = (enroll, users)
+COMMANDS = (users,)

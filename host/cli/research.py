@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from fixedpoint.protocol import Mode
+
 from ..errors import InputError
 from .shared import FILE, check_new_file, json_option, mode_option, report, say
 
@@ -15,7 +17,9 @@ from .shared import FILE, check_new_file, json_option, mode_option, report, say
 @click.option("--report", "page", type=FILE, help="Write curves and tables to this HTML file.")
 @mode_option
 @json_option
-def evaluate(enrol_list: Path, trial_list: Path, scores: Path | None, page: Path | None) -> None:
+def evaluate(
+    enrol_list: Path, trial_list: Path, scores: Path | None, page: Path | None, mode: Mode | None
+) -> None:
     """Measure error rates through the firmware's own code.
 
     ENROLL.csv has the columns user,path and TRIALS.csv has user,path,kind, where kind is
@@ -30,7 +34,7 @@ def evaluate(enrol_list: Path, trial_list: Path, scores: Path | None, page: Path
             output, may_exist=output.resolve() not in (enrol_list.resolve(), trial_list.resolve())
         )
     benchmark = lists.read_benchmark(enrol_list, trial_list)
-    enrolments = scoring.enrol_all(benchmark.takes)
+    enrolments = scoring.enrol_all(benchmark.takes, mode=mode or Mode.PASSPHRASE)
     results = scoring.run_trials(benchmark.trials, enrolments.voiceprints)
     for user, reason in enrolments.failures.items():
         say(f"{user} could not enrol: {reason}")

@@ -10,10 +10,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from fixedpoint.protocol import Mode
+
 from ..errors import InputError
 from ..names import printable
 
 if TYPE_CHECKING:
+    from ..doors import Door
     from ..link.lock import Lock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,6 +29,12 @@ def remember(context: click.Context, option: click.Parameter, value: object) -> 
         context.meta[str(option.name)] = value
 
 
+def complete_lock(context: click.Context, option: click.Parameter, begun: str) -> list[str]:
+    from .. import doors
+
+    return [door.title for door in doors.known() if door.title.startswith(begun)]
+
+
 port_option = click.option(
     "--port",
     expose_value=False,
@@ -35,16 +44,50 @@ port_option = click.option(
 json_option = click.option(
     "--json", is_flag=True, expose_value=False, callback=remember, help="Report as JSON."
 )
+lock_option = click.option(
+    "--lock",
+    expose_value=False,
+    callback=remember,
+    shell_complete=complete_lock,
+    metavar="NAME",
+    help="The lock, by its name. See `host locks list`.",
+)
 mode_option = click.option(
-    "--mode", type=click.Choice(["passphrase"]), expose_value=False, help="The kind of enrolment."
+    "--mode",
+    type=click.Choice(Mode, case_sensitive=False),
+    help="How the user gets in. By default, with a passphrase.",
+)
+LIMIT_OPTIONS = (
+    click.option("--uses", metavar="N", help="How many more times they may come in, or unlimited."),
+    click.option("--hours", help="Such as 'mon-fri 08:30-17:00; sat 10-14', or any."),
+    click.option("--expires", metavar="DATE", help="The last day, a date and time, or never."),
 )
 
 
+def limit_options(function: Function) -> Function:
+    for option in LIMIT_OPTIONS:
+        function = option(function)
+    return function
+
+
 def lock_options(function: Function) -> Function:
-    return port_option(json_option(function))
+    return port_option(lock_option(json_option(function)))
+
+
+def named_door() -> "Door | None":
+    chosen = click.get_current_context().meta
+    if "lock" not in chosen:
+        return None
+    if "port" in chosen:
+        raise InputError("Give either --lock or --port.")
+    from .. import doors
+
+    return doors.named(chosen["lock"])
 
 
 def port_name() -> str | None:
+    if door := named_door():
+        return door.find_port()
     return click.get_current_context().meta.get("port") or os.environ.get("VOICELOCK_PORT")
 
 
@@ -55,7 +98,8 @@ def wants_json() -> bool:
 def connected(sign_in: bool = True) -> AbstractContextManager["Lock"]:
     from ..link.lock import connect
 
-    return connect(port_name(), sign_in)
+    door = named_door()
+    return door.connected(sign_in) if door else connect(port_name(), sign_in)
 
 
 def say(message: str) -> None:
@@ -103,8 +147,12 @@ def confirm(question: str, flag: str) -> None:
     click.confirm(printable(question), abort=True, err=True)
 
 
+def simulated() -> bool:
+    return (port_name() or "").startswith("sim:")
+
+
 def require_microphone() -> None:
-    if (port_name() or "").startswith("sim:"):
+    if simulated():
         raise InputError("A sim: lock has no microphone. Give audio files instead.")
 
 

@@ -1,9 +1,7 @@
-"""Commands that try the lock out: demo, sim, verify and mic."""
+"""Commands that try the lock's hearing: verify and mic."""
 
-import tempfile
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -11,86 +9,8 @@ from fixedpoint.params import SAMPLE_RATE
 from fixedpoint.protocol import Reason
 
 from .. import explain
-from ..errors import InputError, LockError
 from . import shared
-from .shared import FILE, connected, json_option, lock_options, report, say
-
-if TYPE_CHECKING:
-    from ..sim.simulator import Visit
-
-EXAMPLES = Path(__file__).parents[1] / "examples"
-DEMO_VISITS = (
-    ("user-again", "The user says the passphrase", True),
-    ("impostor", "Another voice says the same words", False),
-    ("wrong-phrase", "The user says something else", False),
-)
-
-
-def visit_fields(file: str, visit: "Visit") -> explain.Fields:
-    fields = explain.verdict_fields(visit.verdict)
-    user = fields["user"] if visit.opened else None
-    return {"file": file, "opened": visit.opened, "user": user, "reason": fields["reason"]}
-
-
-@click.command()
-@json_option
-def demo() -> None:
-    """Enrol and verify on a simulated lock, with bundled synthetic voices."""
-    from .. import audio
-    from ..enrolment.enrol import enrol
-    from ..enrolment.take_set import read_takes
-    from ..home import LockFolder
-    from ..link.lock import Lock
-    from ..sim.port import SimulatorPort
-
-    with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
-        closing(SimulatorPort(Path(scratch, "flash"))) as port,
-    ):
-        lock = Lock(port)
-        lock.folder = LockFolder(lock.id, Path(scratch))
-        shared.pair_with(lock)
-        takes = read_takes(sorted(EXAMPLES.glob("user-take-*.flac")))
-        enrol(lock, "demo", takes)
-        report(
-            {"user": "demo", "takes": len(takes)},
-            f'Enrolled "demo" on a simulated lock, from {len(takes)} takes of a synthetic voice.',
-        )
-        for clip, story, should_open in DEMO_VISITS:
-            port.simulator.skip(5)
-            pcm = audio.as_heard(audio.read(EXAMPLES / f"{clip}.flac"))
-            visit = port.simulator.visit(pcm.tobytes())
-            outcome = f"{story}: the door {'OPENS' if visit.opened else 'stays locked'}."
-            details = (f"  {line}" for line in explain.verdict_lines(visit.verdict))
-            report(visit_fields(clip, visit), "", outcome, *details)
-            if visit.opened != should_open:
-                raise LockError("That should not have happened. Run `make test`.")
-
-
-@click.command()
-@click.argument("image", type=FILE)
-@click.argument("files", nargs=-1, type=click.Path())
-@click.option("--play", is_flag=True, help="Play each of FILES as one visit, then exit.")
-@json_option
-def sim(image: Path, files: tuple[str, ...], play: bool) -> None:
-    """Run the firmware on this computer with IMAGE as its flash, and print its serial port."""
-    from .. import audio
-    from ..sim.port import SimulatorPort
-    from ..sim.server import Server
-
-    if play != bool(files):
-        raise InputError("To play recordings: host sim IMAGE --play FILE...")
-    recordings = [audio.as_heard(audio.read(Path(file))).tobytes() for file in files]
-    with closing(SimulatorPort(image)) as port:
-        for file, pcm in zip(files, recordings, strict=True):
-            fields = visit_fields(file, port.simulator.visit(pcm))
-            outcome = "opened for {user}" if fields["opened"] else "stayed locked ({reason})"
-            report(fields, f"{file}: {outcome.format(**fields)}")
-        if not play:
-            server = Server(port.simulator, say)
-            report({"port": server.port_name}, server.port_name)
-            with suppress(KeyboardInterrupt):
-                server.serve()
+from .shared import FILE, connected, lock_options, report, say
 
 
 @click.command()
@@ -111,9 +31,11 @@ def verify(file: Path | None, plot: Path | None) -> None:
         if not file:
             from ..link.microphone import record_utterance
 
-            say("Say the passphrase now.")
+            say(
+                "Speak now. For a challenge, say your words in order, with a short pause after each."
+            )
             samples = audio.to_samples(record_utterance(lock))
-        pcm = audio.as_heard(samples)
+        pcm = audio.as_attempt(samples, [listing.mode for listing in lock.users()])
         verdict = lock.verify(pcm.tobytes())
         lines = explain.verdict_lines(verdict)
         narrow = (
@@ -175,4 +97,4 @@ def mic(seconds: float, save: Path | None) -> None:
     )
 
 
-COMMANDS = (demo, sim, verify, mic)
+COMMANDS = (verify, mic)

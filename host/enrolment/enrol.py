@@ -1,10 +1,11 @@
 """Puts a person on the lock, and keeps their takes so that they need not be called back."""
 
-from fixedpoint.protocol import MAX_USERS, Access, Health, Listing, Reply, User
+from fixedpoint.protocol import MAX_USERS, Access, Health, Listing, Mode, Reply, User
+from fixedpoint.voiceprint import ATTEMPT_VERSION, Attempt, Voiceprint
 
 from .._firmware import lib
-from ..link.lock import Lock, failure, name_of
-from .build import build_voiceprint
+from ..link.lock import Lock, failure, name_of, owner_tag
+from .modes import MODES
 from .takes import Take, pack, unpack
 
 
@@ -28,12 +29,26 @@ def known_access(listing: Listing | None) -> Access:
     return listing.user.access if listing and listing.health != Health.DAMAGED else Access(False)
 
 
-def enrol(lock: Lock, name: str, takes: list[Take], replace: bool = False) -> Access:
-    """Recording a disabled user again does not enable them."""
-    access = known_access(earlier) if (earlier := lock.find(name)) else Access(enabled=True)
-    lock.store(User(name.encode(), access), build_voiceprint(takes), replace)
-    lock.folder.write(lock.folder.takes_file(name), pack(name, takes))
-    return access
+def remember_takes(lock: Lock, name: str) -> None:
+    """Recordings of the old enrolment must not open the door to the new one."""
+    voiceprint = Voiceprint.from_buffer_copy(lock.voiceprint(name))
+    if voiceprint.mode == Mode.PASSPHRASE:
+        old = voiceprint.text.passphrase
+        for fingerprint in old.takes[: old.take_count]:
+            lock.add_attempt(Attempt(0, ATTEMPT_VERSION, 0, owner_tag(name), fingerprint))
+
+
+def starting_access(lock: Lock, name: str) -> Access:
+    """Recording a user again changes nothing about when they may come in."""
+    return known_access(earlier) if (earlier := lock.find(name)) else Access(enabled=True)
+
+
+def enrol(lock: Lock, user: User, mode: Mode, takes: list[Take], replace: bool = False) -> None:
+    name = user.name.decode()
+    if replace and (earlier := lock.find(name)) and earlier.health == Health.SOUND:
+        remember_takes(lock, name)
+    lock.store(user, MODES[mode].build(takes), replace)
+    lock.folder.write(lock.folder.takes_file(name), pack(name, mode, takes))
 
 
 def rebuild(lock: Lock) -> list[str]:
@@ -44,12 +59,12 @@ def rebuild(lock: Lock) -> list[str]:
     check_model(lock)
     listings, rebuilt = {name_of(listing): listing for listing in lock.users()}, []
     for path in sorted(lock.folder.path.glob("*.takes")):
-        name, takes = unpack(path.read_bytes())
+        name, mode, takes = unpack(path.read_bytes())
         listing = listings.get(name)
         if listing and listing.health == Health.SOUND:
             continue
         lock.store(
-            User(name.encode(), known_access(listing)), build_voiceprint(takes), replace=True
+            User(name.encode(), known_access(listing)), MODES[mode].build(takes), replace=True
         )
         rebuilt.append(name)
     return sorted(rebuilt)

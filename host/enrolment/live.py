@@ -1,4 +1,4 @@
-"""Guides a person through their takes at the lock's own microphone."""
+"""Takes from the lock's own microphone."""
 
 from collections.abc import Callable
 
@@ -6,25 +6,37 @@ from .. import audio
 from ..errors import RefusedError
 from ..link.lock import Lock
 from ..link.microphone import SamplesLostError, record_utterance
-from .take_set import odd_one_out
-from .takes import LEAST_TAKES, USUAL_TAKES, BadTakeError, Take, make_take
+from .files import TakeMaker
+from .takes import BadTakeError, Take, check_loudness
 
-MOST_TRIES = 12
+Say = Callable[[str], None]
+MOST_FAILURES = 8
 
 
-def record_takes(lock: Lock, say: Callable[[str], None]) -> list[Take]:
-    takes: list[Take] = []
-    for _ in range(MOST_TRIES):
-        say(f"Take {len(takes) + 1} of {USUAL_TAKES}: say the passphrase now.")
-        try:
-            takes.append(make_take(audio.to_samples(record_utterance(lock)), live=True))
-        except BadTakeError as error:
-            say(f"That take {error}")
-        except SamplesLostError:
-            say("Part of that take was lost on the way.")
-        if len(takes) >= LEAST_TAKES and (odd := odd_one_out(takes)) is not None:
-            say(f"Take {odd + 1} is unlike the others. Say the same words, in the same way.")
-            del takes[odd]
-        if len(takes) == USUAL_TAKES:
-            return takes
-    raise RefusedError(f"No {USUAL_TAKES} good takes in {MOST_TRIES} tries. Nothing was changed.")
+class Studio:
+    """Asks a person for takes, and again for any that will not do."""
+
+    def __init__(self, lock: Lock, say: Say) -> None:
+        self.lock, self.say, self.failures = lock, say, 0
+
+    def complain(self, message: str) -> None:
+        self.say(message)
+        self.failures += 1
+        if self.failures > MOST_FAILURES:
+            raise RefusedError(f"{self.failures} takes would not do. Nothing was changed.")
+
+    def ask(
+        self,
+        request: str,
+        make_takes: TakeMaker,
+        record: Callable[[Lock], audio.Pcm] = record_utterance,
+    ) -> list[Take]:
+        while True:
+            self.say(request)
+            try:
+                check_loudness(samples := audio.to_samples(record(self.lock)))
+                return make_takes(samples)
+            except BadTakeError as error:
+                self.complain(f"That take {error}")
+            except SamplesLostError:
+                self.complain("Part of that take was lost on the way.")

@@ -1,4 +1,4 @@
-"""One recording of the passphrase, and whether it is fit to enrol with."""
+"""One recording to enrol with: whether it is fit, and how it is kept."""
 
 import io
 import zipfile
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fixedpoint import params as p
+from fixedpoint.protocol import Mode
 from fixedpoint.tables import dct_basis
 
 from .. import audio
@@ -14,12 +15,11 @@ from ..engine import Engine, Speech
 from ..errors import InputError, RefusedError
 
 TAKES_VERSION = 1
-LEAST_TAKES, USUAL_TAKES, MOST_TAKES = 3, 4, 8
+LEAST_TAKES, USUAL_TAKES = 3, 4
 
 LEAST_PEAK = 100 / audio.FULL_SCALE
 MOST_CLIPPED = 0.02
 LEAST_SNR_Q8 = 2 * p.OCTAVE
-LEAST_STEPS = 24
 LEAST_VARIETY = 0.8
 
 
@@ -29,8 +29,14 @@ class BadTakeError(RefusedError):
 
 @dataclass(frozen=True)
 class Take:
+    """A passphrase, one word of a challenge, or a few seconds of free speech."""
+
     pcm: audio.Pcm  # As audio.as_heard gives it.
     speech: Speech
+
+    @property
+    def steps(self) -> int:
+        return len(self.speech.features.phrase)
 
 
 def variety(speech: Speech) -> float:
@@ -41,48 +47,46 @@ def variety(speech: Speech) -> float:
     return float(np.median(np.abs(shapes - np.median(shapes, 0)), 0).mean())
 
 
-def hear_take(pcm: audio.Pcm) -> Take:
+def hear_take(pcm: audio.Pcm, least_variety: float = LEAST_VARIETY) -> Take:
     speech = Engine().main_speech(pcm)
     if speech is None:
-        raise BadTakeError("holds no speech. Say the passphrase, close to the microphone.")
-    steps = len(speech.features.phrase)
-    if variety(speech) < LEAST_VARIETY:
-        raise BadTakeError("is hum or noise, not speech. Say the passphrase somewhere quiet.")
+        raise BadTakeError("holds no speech. Speak close to the microphone.")
+    if variety(speech) < least_variety:
+        raise BadTakeError("is hum or noise, not speech. Record somewhere quiet.")
     if speech.features.snr_q8 < LEAST_SNR_Q8:
         raise BadTakeError("is too noisy. Move closer, or wait for quiet.")
-    if steps < LEAST_STEPS:
-        raise BadTakeError("is too short to be safe. Use a passphrase of three words or more.")
-    if steps > p.MAX_TEMPLATE_STEPS:
-        raise BadTakeError("is too long. Use a passphrase of at most three seconds.")
     return Take(pcm, speech)
 
 
-def make_take(samples: audio.Samples, live: bool = False) -> Take:
+def check_loudness(samples: audio.Samples) -> None:
     """A file's level means nothing, but a live take's is what the lock will have to work with."""
-    near = audio.around_speech(samples)
-    if live and np.ptp(samples) / 2 < LEAST_PEAK:
+    if np.ptp(samples) / 2 < LEAST_PEAK:
         raise BadTakeError("is too quiet. Move closer, or speak up.")
-    take = hear_take(audio.as_heard(samples))
-    at_limit = np.count_nonzero(np.abs(np.abs(near) - 1) < 0.01)
-    if at_limit > MOST_CLIPPED * len(take.speech.features.phrase) * p.STEP_SAMPLES:
+
+
+def check_clipping(samples: audio.Samples, takes: list[Take]) -> None:
+    at_limit = np.count_nonzero(np.abs(np.abs(samples) - 1) < 0.01)
+    if at_limit > MOST_CLIPPED * sum(take.steps for take in takes) * p.STEP_SAMPLES:
         raise BadTakeError("is clipped. Move back a little, or speak more softly.")
-    return take
 
 
-def pack(name: str, takes: list[Take]) -> bytes:
+def pack(name: str, mode: Mode, takes: list[Take]) -> bytes:
     file = io.BytesIO()
-    np.savez(file, *(take.pcm for take in takes), version=TAKES_VERSION, name=name)
+    np.savez(file, *(take.pcm for take in takes), version=TAKES_VERSION, name=name, mode=int(mode))
     return file.getvalue()
 
 
-def unpack(data: bytes) -> tuple[str, list[Take]]:
+def unpack(data: bytes) -> tuple[str, Mode, list[Take]]:
     try:
         arrays = dict(np.load(io.BytesIO(data)))
-        version, name = arrays.pop("version"), str(arrays.pop("name"))
+        if arrays.pop("version") != TAKES_VERSION:
+            raise InputError("The kept takes are from a newer Voicelock. Upgrade this one.")
+        name, mode = str(arrays.pop("name")), Mode(int(arrays.pop("mode")))
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
         raise InputError("The kept takes are damaged. Enrol this person again.") from None
-    if version != TAKES_VERSION:
-        raise InputError("The kept takes are from a newer Voicelock. Upgrade this one.")
     # They were judged when they were made; a later version's stricter rules must not lose them.
-    heard = ((pcm, Engine().main_speech(pcm)) for pcm in arrays.values())
-    return name, [Take(pcm, speech) for pcm, speech in heard if speech]
+    heard = [(pcm, Engine().main_speech(pcm)) for pcm in arrays.values()]
+    together = p.SIGNALS if mode == Mode.CHALLENGE else 1  # A word's place gives its signal.
+    rounds = (heard[first : first + together] for first in range(0, len(heard), together))
+    whole = (round_ for round_ in rounds if all(speech for _, speech in round_))
+    return name, mode, [Take(pcm, speech) for round_ in whole for pcm, speech in round_ if speech]

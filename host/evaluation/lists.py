@@ -62,12 +62,17 @@ def group_speakers(named: dict[str, str], trials: list[Trial]) -> dict[str, str]
     return {user: find(user) for user in named}
 
 
-def read_benchmark(enrol_list: Path, trial_list: Path) -> Benchmark:
-    takes: dict[str, list[Path]] = defaultdict(list)
-    named, tidy = {}, cache(tidy_name)
+def read_enrolment(enrol_list: Path) -> tuple[dict[str, list[Path]], dict[str, str]]:
+    """Each user's files, and their speaker if the list names one."""
+    takes, named = defaultdict(list), {}
     for line, row in read_rows(enrol_list, ("user", "path")):
-        takes[tidy(row["user"])].append(locate(enrol_list, line, row["path"], {}))
-        named[tidy(row["user"])] = row.get("speaker", "")
+        takes[user := tidy_name(row["user"])].append(locate(enrol_list, line, row["path"], {}))
+        named[user] = row.get("speaker", "")
+    return dict(takes), named
+
+
+def read_benchmark(enrol_list: Path, trial_list: Path) -> Benchmark:
+    (takes, named), tidy = read_enrolment(enrol_list), cache(tidy_name)
     trials, known = [], dict[str, Path]()
     for line, row in read_rows(trial_list, ("user", "path", "kind")):
         user, kind = tidy(row["user"]), re.sub(r"[\s_]+", "-", row["kind"].lower())
@@ -78,7 +83,7 @@ def read_benchmark(enrol_list: Path, trial_list: Path) -> Benchmark:
                 f"{trial_list}, line {line}: '{row['kind']}' is not one of {', '.join(KINDS)}."
             )
         trials.append(Trial(user, row["path"], locate(trial_list, line, row["path"], known), kind))
-    return Benchmark(dict(takes), trials, group_speakers(named, trials))
+    return Benchmark(takes, trials, group_speakers(named, trials))
 
 
 def write_scores(path: Path, trials: list[Trial], scores: np.ndarray, accepted: np.ndarray) -> None:

@@ -1,26 +1,22 @@
 """Enrols each user and runs each trial, as a lock with only that user would."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fixedpoint.decision import FINAL
-from fixedpoint.protocol import Reason, Verdict
+from fixedpoint.protocol import Mode, Reason, Verdict
 from fixedpoint.voiceprint import Voiceprint
 
 from .. import audio
 from ..engine import Engine
-from ..enrolment.build import build_voiceprint
-from ..enrolment.take_set import read_takes
+from ..enrolment.files import Reader
+from ..enrolment.modes import MODES
 from ..errors import VoicelockError
 from ..parallel import in_parallel
 from .lists import Trial
-
-Reader = Callable[[Path], audio.Samples]
 
 
 @dataclass(frozen=True)
@@ -34,18 +30,20 @@ class Results:
     """Each holds one value a trial."""
 
     scores: NDArray[np.float64]  # The voice score less the score needed.
-    phrase_passed: NDArray[np.bool_]
+    only_voice_left: NDArray[np.bool_]  # Every other test passed.
     accepted: NDArray[np.bool_]
 
 
-def enrol_all(takes: dict[str, list[Path]], read: Reader = audio.read) -> Enrolments:
+def enrol_all(
+    takes: dict[str, list[Path]], read: Reader = audio.read, mode: Mode = Mode.PASSPHRASE
+) -> Enrolments:
     enrolments = Enrolments({}, {})
 
     def enrol(user: str) -> Voiceprint | str:
         # A file that cannot be read is the list's fault, and stops the run.
         recordings = {path: read(path) for path in takes[user]}
         try:
-            return build_voiceprint(read_takes(takes[user], recordings.__getitem__))
+            return MODES[mode].build(MODES[mode].from_files(takes[user], recordings.__getitem__))
         except VoicelockError as error:
             return str(error)
 
@@ -73,9 +71,12 @@ def run_trials(
     def score(path: Path) -> None:
         indices = by_recording[path]
         locks = [[voiceprints[trials[index].user]] for index in indices]
-        verdicts = [verdict for verdict, _ in Engine().decide(audio.as_heard(read(path)), locks)]
+        pcm = audio.as_attempt(read(path), [locks[0][0].mode])
+        verdicts = [outcome.verdict for outcome in Engine().decide(pcm, locks)]
         results.scores[indices] = [margin(verdict) for verdict in verdicts]
-        results.phrase_passed[indices] = [verdict.reason in FINAL for verdict in verdicts]
+        results.only_voice_left[indices] = [
+            v.reason in (Reason.ACCEPTED, Reason.WRONG_VOICE) for v in verdicts
+        ]
         results.accepted[indices] = [verdict.reason == Reason.ACCEPTED for verdict in verdicts]
 
     in_parallel(score, list(by_recording), "Scoring")

@@ -14,11 +14,12 @@ from typing import TypeVar
 
 from fixedpoint import protocol as wire
 from fixedpoint.protocol import Command, Reply
-from fixedpoint.voiceprint import Voiceprint
+from fixedpoint.voiceprint import Attempt, Voiceprint
 
 from ..errors import InputError, LockError, RefusedError, VoicelockError
 from ..home import LockFolder
-from .port import Port, open_port
+from . import sharing
+from .port import Port, adapters, address_of, find_port, image_of, open_port
 from .session import PATIENCE_S, Session, SessionLostError, WrongKeyError
 
 Record = TypeVar("Record", bound=Structure)
@@ -60,9 +61,13 @@ def name_of(listing: wire.Listing) -> str:
     return listing.user.name.decode(errors="replace")
 
 
+def owner_tag(name: str) -> int:
+    return zlib.crc32(name.encode().ljust(wire.NAME_BYTES, b"\0"))
+
+
 class Lock:
-    def __init__(self, port: Port) -> None:
-        self.port = port
+    def __init__(self, port: Port, port_name: str = "") -> None:
+        self.port, self.port_name = port, port_name
         self.session = Session(port)
         self.greeting = self.session.greet()
         self.id = bytes(self.greeting.lock_id).hex()
@@ -76,7 +81,18 @@ class Lock:
         if not (key := self.folder.key()):
             raise WrongKeyError
         self.session.use_key(key)
+        self.set_clock()
+
+    def set_clock(self) -> None:
         self.ask(Command.SET_CLOCK, number(int(time.time())))
+
+    def note_whereabouts(self) -> None:
+        """So that the lock can be found by its name."""
+        self.folder.note_whereabouts(name=self.status().config.name.decode(errors="replace"))
+        port = address_of(self.port_name, follow_links=False)
+        if self.folder.whereabouts()["port"] != port:
+            adapter = None if image_of(port) else adapters().get(address_of(port))
+            self.folder.note_whereabouts(port=port, adapter=adapter or "")
 
     def pair(self, keep_waiting: Callable[[], bool], keep_key: bool = False) -> None:
         """`keep_waiting` is called for as long as the inside button is not held."""
@@ -88,6 +104,7 @@ class Lock:
                 if not keep_waiting():
                     raise RefusedError("The inside button was not held. Run `host pair` again.")
         self.sign_in()
+        self.note_whereabouts()
 
     def ask(self, command: Command, payload: bytes = b"", patience_s: float = PATIENCE_S) -> bytes:
         reply, answer = self.session.ask(command, payload, patience_s)
@@ -116,6 +133,7 @@ class Lock:
 
     def configure(self, config: wire.Config) -> None:
         self.insist(Command.CONFIGURE, bytes(config))
+        self.note_whereabouts()
 
     def unlock(self) -> None:
         self.status()  # Renews an idle session, which UNLOCK itself may not: it must not repeat.
@@ -179,9 +197,18 @@ class Lock:
         return len(damaged)
 
     def events(self, after: int = 0) -> Iterator[wire.Event]:
-        while page := records(wire.Event, self.insist(Command.READ_LOG, number(after))):
+        return self.numbered(wire.Event, Command.READ_LOG, after)
+
+    def attempts(self) -> Iterator[Attempt]:
+        return self.numbered(Attempt, Command.READ_ATTEMPTS, after=0)
+
+    def numbered(self, kind: type[Record], command: Command, after: int) -> Iterator[Record]:
+        while page := records(kind, self.insist(command, number(after))):
             yield from page
             after = page[-1].number
+
+    def add_attempt(self, attempt: Attempt) -> None:
+        self.insist(Command.ADD_ATTEMPT, bytes(attempt))
 
     def verify(self, pcm: bytes) -> wire.Verdict:
         """Has the lock score 16-bit samples. It never moves the relay."""
@@ -198,9 +225,18 @@ class Lock:
 
 
 @contextmanager
-def connect(port_name: str | None = None, sign_in: bool = True) -> Iterator[Lock]:
-    with closing(open_port(port_name)) as port:
-        lock = Lock(port)
+def connect(
+    port_name: str | None = None,
+    sign_in: bool = True,
+    expected_id: str | None = None,
+    patience_s: float = sharing.PATIENCE_S,
+) -> Iterator[Lock]:
+    port_name = port_name or find_port()
+    with sharing.turn_at(address_of(port_name), patience_s), closing(open_port(port_name)) as port:
+        lock = Lock(port, port_name)
+        if expected_id not in (None, lock.id):
+            raise LockError(f"Another lock is on {port_name} now. Find this one with --port.")
         if sign_in:
             lock.despite_restarts(lambda: lock.sign_in(greet=False))
+            lock.note_whereabouts()
         yield lock

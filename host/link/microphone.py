@@ -1,7 +1,7 @@
 """The lock's microphone, heard over the serial link."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -24,6 +24,11 @@ LONGEST_TAKE_CHUNKS = 2000
 class SamplesLostError(LockError):
     def __init__(self) -> None:
         super().__init__("Samples were lost on the way. Check the cable and try again.")
+
+
+class NoSpeechError(RefusedError):
+    def __init__(self) -> None:
+        super().__init__("The lock heard no speech. `host mic` shows whether its microphone works.")
 
 
 def stream(lock: Lock) -> Iterator[Pcm]:
@@ -61,4 +66,29 @@ def record_utterance(lock: Lock) -> Pcm:
                 return np.concatenate(chunks)
         if samples > WAIT_FOR_SPEECH_S * p.SAMPLE_RATE and engine.utterance.count == 0:
             break
-    raise RefusedError("The lock heard no speech. `host mic` shows whether its microphone works.")
+    raise NoSpeechError
+
+
+def record_speech(lock: Lock, seconds: float, show: Callable[[int], None]) -> Pcm:
+    """Records until there is that much speech, and shows each whole second of it."""
+    engine, chunks = Engine(), deque[Pcm](maxlen=LONGEST_TAKE_CHUNKS)
+    ended_steps, shown, progress_at = 0, 0, lock.port.now()
+    for chunk in stream(lock):
+        chunks.append(chunk)
+        for heard in engine.feed(chunk):
+            if heard & lib.VL_HEARD_END:
+                ended_steps += (
+                    engine.utterance.count
+                    if engine.utterance.speech_count >= p.MIN_SPEECH_STEPS
+                    else 0
+                )
+                engine.forget()
+        spoken = (ended_steps + engine.utterance.count) * p.STEP_SAMPLES / p.SAMPLE_RATE
+        if int(spoken) > shown:
+            show(shown := int(spoken))
+            progress_at = lock.port.now()
+        if spoken >= seconds:
+            return np.concatenate(chunks)
+        if lock.port.now() - progress_at > WAIT_FOR_SPEECH_S:
+            break
+    raise NoSpeechError

@@ -1,6 +1,7 @@
 """Finds and opens the port that a lock is on."""
 
 import errno
+import os
 import time
 from pathlib import Path
 from typing import Protocol
@@ -81,22 +82,43 @@ class SerialPort:
         self.serial.close()
 
 
-def find_port() -> str:
+def adapters() -> dict[str, str | None]:
+    """The USB serial adapters that are plugged in, with their serial numbers."""
     from serial.tools.list_ports import comports
 
-    adapters = [port.device for port in comports() if port.vid not in (None, ARDUINO_VENDOR)]
-    if len(adapters) > 1:
-        raise InputError(f"Several ports could be the lock: {', '.join(adapters)}. Use --port.")
-    if not adapters:
+    usable = (port for port in comports() if port.vid not in (None, ARDUINO_VENDOR))
+    return {port.device: port.serial_number for port in usable}
+
+
+def find_port() -> str:
+    found = list(adapters())
+    if len(found) > 1:
+        raise InputError(
+            f"Several ports could be the lock: {', '.join(found)}. Use --port or --lock."
+        )
+    if not found:
         raise NoPortError(
             "No USB serial adapter found. Plug it in, or use --port (sim:IMAGE to simulate)."
         )
-    return adapters[0]
+    return found[0]
 
 
-def open_port(name: str | None) -> Port:
-    if name and name.startswith(SIMULATOR_PREFIX):
+def image_of(name: str) -> Path | None:
+    simulated = name.startswith(SIMULATOR_PREFIX)
+    return Path(name.removeprefix(SIMULATOR_PREFIX)).expanduser() if simulated else None
+
+
+def address_of(name: str, follow_links: bool = True) -> str:
+    """One spelling for all the names of a port. A link may outlast the device that it points to."""
+    spell = os.path.realpath if follow_links else os.path.abspath
+    if image := image_of(name):
+        return f"{SIMULATOR_PREFIX}{spell(image)}"
+    return spell(name) if os.path.lexists(name) else name
+
+
+def open_port(name: str) -> Port:
+    if image := image_of(name):
         from ..sim.port import SimulatorPort
 
-        return SimulatorPort(Path(name.removeprefix(SIMULATOR_PREFIX)).expanduser())
-    return SerialPort(name or find_port())
+        return SimulatorPort(image)
+    return SerialPort(name)

@@ -2,9 +2,11 @@
 
 import hmac
 import os
+from collections import deque
 from ctypes import sizeof
 
-from fixedpoint.protocol import NONCE_BYTES, PROTOCOL_VERSION, Command, Greeting, Reply
+from fixedpoint.params import CHALLENGE_WORDS, SIGNALS
+from fixedpoint.protocol import NONCE_BYTES, PROTOCOL_VERSION, Command, Greeting, Prompt, Reply
 
 from ..errors import LockError, RefusedError
 from . import frames
@@ -52,12 +54,26 @@ class Session:
         self.key: bytes | None = None
         self.counter = 0
         self.meeting = b""
+        self.prompts = deque[Prompt](maxlen=CHALLENGE_WORDS)
+
+    def note_prompt(self, payload: bytes) -> None:
+        if len(payload) == sizeof(Prompt):
+            prompt = Prompt.from_buffer_copy(payload)
+            if prompt.position < CHALLENGE_WORDS and prompt.signal < SIGNALS:
+                self.prompts.append(prompt)
+
+    def take_prompts(self) -> list[Prompt]:
+        """The challenge signals that the lock has announced between its replies."""
+        return [self.prompts.popleft() for _ in range(len(self.prompts))]
 
     def await_reply(self, counter: int, key: bytes | None, seconds: float) -> frames.Frame | None:
         deadline = self.port.now() + seconds
         while self.port.now() < deadline:
             for frame in self.reader.feed(self.port.read()):
                 header = frame.header
+                if header.code == Reply.SIGNAL:
+                    self.note_prompt(frame.payload)
+                    continue
                 if header.code < Reply.OK or header.counter != counter:
                     continue
                 if header.version != PROTOCOL_VERSION:

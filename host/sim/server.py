@@ -8,12 +8,28 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from .. import audio
+from .. import audio, explain
 from ..errors import InputError
 from .simulator import BLOCK_MS, DOOR_OPEN, INSIDE, TALK, Simulator
 
-HELP = "Type: talk FILE (press the button and speak), say FILE (just speak), inside, open, close."
+HELP = (
+    "Type: talk FILE (press the button and speak), answer FILE (a challenge), "
+    "say FILE (just speak), inside, open, close."
+)
 HOLD_S = 1.0
+
+
+def read_sounds(path: Path, as_words: bool) -> list[bytes]:
+    samples = audio.read(path)
+    if not as_words:
+        return [audio.as_heard(samples).tobytes()]
+    from ..enrolment.challenge import split_words
+    from ..enrolment.takes import BadTakeError
+
+    try:
+        return [word.tobytes() for word in split_words(samples)]
+    except BadTakeError as error:
+        raise InputError(f"{path} {error}") from None
 
 
 class Server:
@@ -33,11 +49,11 @@ class Server:
 
     def obey(self, line: str) -> None:
         verb, _, file = line.strip().partition(" ")
-        if verb in ("talk", "say") and file:
-            self.simulator.new_scene()
-            self.simulator.play(audio.as_heard(audio.read(Path(file.strip()))).tobytes())
-        if verb in ("talk", "inside"):
-            self.simulator.set_input(TALK if verb == "talk" else INSIDE, True)
+        if verb in ("talk", "answer", "say") and file:
+            sounds = read_sounds(Path(file.strip()), as_words=verb == "answer")
+            self.simulator.arrive(sounds[0], sounds if verb == "answer" else ())
+        if verb in ("talk", "answer", "inside"):
+            self.simulator.set_input(INSIDE if verb == "inside" else TALK, True)
             self.release_at = time.monotonic() + HOLD_S
         elif verb in ("open", "close"):
             self.simulator.set_input(DOOR_OPEN, verb == "open")
@@ -62,6 +78,7 @@ class Server:
             sources.append(sys.stdin.fileno())
             self.say(HELP)
         start, relay = time.monotonic() - board.now_us / 1e6, False
+        prompted_ms = 0
         while True:
             for source in select.select(sources, [], [], BLOCK_MS / 1000)[0]:
                 if source == self.near_end:
@@ -73,6 +90,9 @@ class Server:
             self.simulator.run(max(0, int((time.monotonic() - start) * 1000 - board.now_us / 1000)))
             with contextlib.suppress(BlockingIOError):  # As on a wire, nobody need be listening.
                 os.write(self.near_end, self.simulator.receive())
+            if (visit := board.lock.visit).prompted_ms != prompted_ms:
+                prompted_ms = visit.prompted_ms
+                self.say(f"The light shows {explain.SIGNALS[visit.prompt.signal]}.")
             if board.relay != relay:
                 relay = board.relay
                 self.say("The door is unlocked." if relay else "The door is locked.")

@@ -1,7 +1,7 @@
 """The simulated board, and what a person can do to it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -19,6 +19,7 @@ PRESS_MS = 64
 class Visit:
     opened: bool
     verdict: Verdict
+    signals: tuple[int, ...] = ()  # Those that were answered.
 
 
 class Simulator:
@@ -31,6 +32,8 @@ class Simulator:
         self.board.id = chip_id
         self.board.seed = seed or os.urandom(len(self.board.seed))
         self.sound = None
+        self.words: Sequence[bytes] = ()
+        self.answered: list[int] = []
         self.power_on()
 
     def power_on(self, cause: ResetCause = ResetCause.POWER) -> None:
@@ -38,6 +41,19 @@ class Simulator:
 
     def run(self, ms: int = 0) -> None:
         lib.vl_sim_run(self.board, ms)
+        if self.words:
+            self.answer_signal()
+
+    def answer_signal(self) -> None:
+        lock = self.board.lock
+        if lock.decision.challenging and lock.visit.prompt.position == len(self.answered):
+            self.answered.append(lock.visit.prompt.signal)
+            self.play(self.words[self.answered[-1]])
+        elif self.answered and not lock.decision.challenging:
+            self.words = ()
+
+    def set_clock(self, unix_time: int) -> None:
+        lib.vl_clock_set(ffi.addressof(self.board.lock, "clock"), unix_time)
 
     def skip(self, seconds: int) -> None:
         lib.vl_sim_skip(self.board, seconds)
@@ -77,13 +93,22 @@ class Simulator:
         self.sound = ffi.from_buffer("int16_t[]", pcm)
         self.board.sound, self.board.sound_left = self.sound, len(pcm) // 2
 
-    def visit(self, pcm: bytes) -> Visit:
+    def arrive(self, pcm: bytes, words: Sequence[bytes] = ()) -> None:
+        """Starts a new scene with this sound. Any `words`, one a signal, answer a challenge."""
+        self.new_scene()
+        self.play(pcm)
+        self.words, self.answered = words, []
+
+    def answer(self, words: Sequence[bytes]) -> Visit:
+        """Each word must start with a quarter of a second of its room's noise."""
+        return self.visit(words[0], words)
+
+    def visit(self, pcm: bytes, words: Sequence[bytes] = ()) -> Visit:
         """Holds the talk button while the sound plays, then waits for the door to lock again."""
         board, lock, openings = self.board, self.board.lock, self.board.openings
         if lib.vl_lockout_active(ffi.addressof(lock, "lockout")):
             return Visit(False, Verdict(reason=Reason.LOCKED_OUT))
-        self.new_scene()
-        self.play(pcm)
+        self.arrive(pcm, words)
         with self.touching(TALK):
             self.run(PRESS_MS)
             while board.sound_left and board.powered and lock.visit.listening:
@@ -92,5 +117,5 @@ class Simulator:
         self.run(PRESS_MS)
         while board.powered and (lock.visit.listening or board.relay):
             self.run(PRESS_MS)
-        verdict = Verdict.from_buffer_copy(ffi.buffer(ffi.addressof(lock.judge, "verdict")))
-        return Visit(board.openings > openings, verdict)
+        verdict = Verdict.from_buffer_copy(ffi.buffer(ffi.addressof(lock.decision.verdict)))
+        return Visit(board.openings > openings, verdict, tuple(self.answered))

@@ -10,19 +10,35 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
 
-from fixedpoint import decision, dtw, model
+from fixedpoint import dtw, fingerprint, model, passphrase
 from fixedpoint import params as p
 from fixedpoint.cepstra import cepstra
 from fixedpoint.dc_block import dc_block
+from fixedpoint.decision import Decision, Progress
 from fixedpoint.feature_set import extract_features, sketch
 from fixedpoint.fft import real_fft
-from fixedpoint.listener import Utterance, listen
+from fixedpoint.listener import Listener, Utterance
 from fixedpoint.log_mel import log_mel
-from fixedpoint.protocol import Reason, Security, Verdict
-from fixedpoint.voiceprint import Voiceprint
-from host.enrolment.build import build_voiceprint, fill
-from host.enrolment.takes import hear_take
-from tests.support import IMPOSTOR, USER, WRONG_PHRASE, arabic, example_voiceprint, heard, hiss
+from fixedpoint.protocol import Mode, Reason, Security, Verdict
+from fixedpoint.vector import integers
+from fixedpoint.voiceprint import ATTEMPT_VERSION, Attempt, Voiceprint
+from host.engine import Engine
+from host.enrolment.adapt import fill
+from tests.support import (
+    IMPOSTOR,
+    USER,
+    WRONG_PHRASE,
+    answers,
+    arabic,
+    arabic_voiceprint,
+    challenge_voiceprint,
+    example_paths,
+    example_voiceprint,
+    free_voiceprint,
+    heard,
+    hiss,
+    talk,
+)
 from tools.m4.emulator import Emulator
 
 SEEDS = st.integers(0, 2**32 - 1)
@@ -41,6 +57,8 @@ class HostBuild:
         def convert(x):
             if isinstance(x, np.ndarray):
                 return ffi.cast("void *", x.ctypes.data)
+            if x is None:
+                return ffi.NULL
             return ffi.addressof(getattr(lib, x)) if isinstance(x, str) else x
 
         return getattr(lib, name)(*map(convert, arguments))
@@ -119,10 +137,16 @@ def test_dtw(build, rows, columns, spread, seed):
         assert (expected[2:] > expected[:-2]).all()
 
 
-def random_voiceprint(seed):
+def random_voiceprint(seed, mode=Mode.PASSPHRASE):
     rng = np.random.default_rng(seed)
     voiceprint = Voiceprint.from_buffer_copy(rng.bytes(sizeof(Voiceprint)))
-    voiceprint.steps = rng.integers(p.SEGMENTS, p.MAX_TEMPLATE_STEPS + 1)
+    voiceprint.mode, text = mode, voiceprint.text
+    text.passphrase.steps = rng.integers(p.SEGMENTS, p.MAX_TEMPLATE_STEPS + 1)
+    text.passphrase.take_count = rng.integers(1, p.MAX_TAKES + 1)
+    for word in text.words if mode == Mode.CHALLENGE else ():
+        word.steps = rng.integers(p.MIN_WORD_STEPS, p.MAX_WORD_STEPS + 1)
+        for voice in (word.voice, voiceprint.voice):  # Or its very length would match anybody.
+            fill(voice, rng.integers(-20, 20, p.EMBEDDING_SIZE))
     return voiceprint
 
 
@@ -146,10 +170,10 @@ def check_scoring(build, utterance_memory, expected, voiceprints):
     features = extract_features(expected)
     for field, frames in ((found.phrase, features.phrase), (found.sketch, sketch(features.phrase))):
         assert_array_equal(numbers(field, np.uint8, p.PHRASE_SIZE)[: len(frames)], frames)
-    for voiceprint in voiceprints:
-        evidence = build.array([0] * 4, np.int32)
-        build.call("vl_compare", memory, share(build, voiceprint), evidence)
-        assert decision.Evidence(*evidence.tolist()) == decision.compare(features, voiceprint)
+    for voiceprint in (user for user in voiceprints if user.mode == Mode.PASSPHRASE):
+        evidence = build.array([0] * 5, np.int32)
+        build.call("vl_passphrase_compare", memory, share(build, voiceprint), evidence)
+        assert passphrase.Evidence(*evidence.tolist()) == passphrase.compare(features, voiceprint)
     return memory
 
 
@@ -163,52 +187,135 @@ def test_scoring_of_extreme_utterances(build, seed):
         else np.full((count, p.MEL_BANDS), top)
     )
     expected = Utterance(
-        [],
+        list(range(count)),
         levels,
         rng.integers(0, top, p.MEL_BANDS),
         rng.choice([-128, 127], (count, p.EMBEDDING_SIZE)),
     )
     memory, utterance = new(build, "vl_utterance")
     utterance.count = count
+    fill(numbers(utterance.times, np.uint16), expected.times)
     fill(numbers(utterance.levels_q8, np.int16, p.MEL_BANDS), expected.levels)
     fill(numbers(utterance.noise_q8, np.int16), expected.noise)
     fill(numbers(utterance.embeddings, np.int8, p.EMBEDDING_SIZE), expected.embeddings)
     check_scoring(build, memory, expected, [random_voiceprint(seed)])
 
 
-def check_visit(build, pcm, voiceprints, chunks, security=Security.STANDARD):
+def share_roster(build, voiceprints, attempts, security):
+    """Returns it first, and then what it points to."""
+    pointer = np.uintp if isinstance(build, HostBuild) else np.uint32
+    users = [share(build, voiceprint) for voiceprint in voiceprints]
+    pointers = build.array([build.address(user) for user in users], pointer)
+    kept = share(build, b"".join(map(bytes, attempts)))
+    fields = [("users", pointer), ("count", "i4"), ("kept", pointer), ("n", "i4"), ("level", "i4")]
+    values = build.address(pointers), len(users), build.address(kept), len(attempts), security
+    return build.array([values], np.dtype(fields, align=True)), users, pointers, kept
+
+
+def check_visit(
+    build, pcm, voiceprints, chunks, security=Security.STANDARD, attempts=(), signals=range(5)
+):
     """Runs the whole path on both sides, and returns the reason that they agree on."""
-    utterances = list(listen(pcm.astype(np.int64)))
+    reference = Listener()
+    pending = reference.listen(pcm.astype(np.int64))
+    known = [integers(a.fingerprint.marks) for a in attempts if a.version == ATTEMPT_VERSION]
+    expected_decision = Decision(voiceprints, known, security, signals)
     memory, listener = new(build, "vl_listener")
     utterance = memory[ffi.offsetof("vl_listener", "utterance") // 4 :]
     shared, event = build.array(pcm, np.int16), build.array([0], np.uint32)
-    users = [share(build, voiceprint) for voiceprint in voiceprints]
-    pointer = np.uintp if isinstance(build, HostBuild) else np.uint32
-    pointers = build.array([build.address(user) for user in users], pointer)
-    verdict, owner, used, pending = new(build, "vl_verdict")[0], -1, 0, iter(utterances)
+    roster, *_alive = share_roster(build, voiceprints, attempts, security)
+    (decision, decided), progress, used = new(build, "vl_decision"), Progress.UNDECIDED, 0
     build.call("vl_listener_start", memory)
-    build.call("vl_verdict_start", verdict)
+    build.call("vl_decision_start", decision, roster, signals and build.array(signals, np.uint8))
     while used < len(pcm):
         count = min(chunks[used % len(chunks)], len(pcm) - used)
         used += build.call("vl_listener_feed", memory, shared[used:], count, True, event)
-        if event[0] & lib.VL_HEARD_PAUSE:
-            expected, found = next(pending), listener.utterance
-            assert_array_equal(
-                numbers(found.levels_q8, np.int16, p.MEL_BANDS)[: found.count], expected.levels
-            )
-            assert_array_equal(numbers(found.noise_q8, np.int16), expected.noise)
-            assert_array_equal(
-                numbers(found.embeddings, np.int8, p.EMBEDDING_SIZE)[: found.count],
-                expected.embeddings,
-            )
-            features = check_scoring(build, utterance, expected, voiceprints[:2])
-            if owner < 0:
-                owner = build.call("vl_decide", features, pointers, len(users), security, verdict)
+        if not event[0] & lib.VL_HEARD_PAUSE:
+            continue
+        expected, found = next(pending), listener.utterance
+        for field, dtype, values in (
+            (found.levels_q8, np.int16, expected.levels),
+            (found.embeddings, np.int8, expected.embeddings),
+            (found.times, np.uint16, expected.times),
+        ):
+            assert_array_equal(numbers(field, dtype, *values.shape[1:])[: found.count], values)
+        assert_array_equal(numbers(found.noise_q8, np.int16), expected.noise)
+        features = check_scoring(build, utterance, expected, voiceprints[:2])
+        if progress != Progress.DECIDED:
+            progress = build.call("vl_decision_hear", decision, utterance, features, roster)
+            assert progress == expected_decision.hear(expected)
+            assert decision.tobytes()[: sizeof(Verdict)] == bytes(expected_decision.verdict)
+            if progress in (Progress.SAME_SIGNAL, Progress.NEXT_SIGNAL):
+                build.call("vl_listener_forget", memory)
+                reference.forget()
     assert next(pending, None) is None
-    expected_verdict, expected_owner = decision.decide(utterances, voiceprints, security)
-    assert verdict.tobytes()[: sizeof(Verdict)] == bytes(expected_verdict)
-    assert (owner if owner >= 0 else None) == expected_owner
-    return expected_verdict.reason
+    if expected_decision.fingerprint is not None:
+        marks = numbers(decided.fingerprint.marks, np.uint8, 2)
+        assert_array_equal(marks, expected_decision.fingerprint)
+    return expected_decision.verdict.reason
+
+
+def random_attempts(count):
+    rng = np.random.default_rng(count)
+    attempts = [Attempt.from_buffer_copy(rng.bytes(sizeof(Attempt))) for _ in range(count)]
+    for attempt in attempts[1:]:
+        attempt.version = ATTEMPT_VERSION
+    return attempts
+
+
+@given(seed=SEEDS, middle=st.integers(0, 400), stride=st.integers(1, 4), top=st.integers(1, 45))
+def test_fingerprints_of_extreme_utterances(build, seed, middle, stride, top):
+    rng = np.random.default_rng(seed)
+    levels = rng.integers(-top * p.OCTAVE // 2, top * p.OCTAVE, (p.MAX_STEPS + 1, p.MEL_BANDS))
+    times = rng.integers(1, stride + 1, p.MAX_STEPS).cumsum()
+    (memory, utterance), (changes, found) = new(build, "vl_utterance"), new(build, "vl_changes")
+    utterance.count = p.MAX_STEPS
+    fill(numbers(utterance.levels_q8, np.int16, p.MEL_BANDS), levels[1:])
+    fill(numbers(utterance.noise_q8, np.int16), levels[0])
+    fill(numbers(utterance.times, np.uint16), times)
+    build.call("vl_fingerprint_changes", memory, middle, changes)
+    expected = fingerprint.changes_q6(levels[1:], levels[0], times, middle)
+    assert_array_equal(numbers(found.q6, np.int8, fingerprint.COLUMNS), expected)
+
+    marks = build.array(np.zeros((p.FINGERPRINT_BANDS, 2)), np.uint8)
+    build.call("vl_fingerprint_mark", changes, marks)
+    assert_array_equal(marks, fingerprint.marks(expected))
+    own, attempts = random_voiceprint(seed).text.passphrase, random_attempts(6)
+    known = [*own.takes[: own.take_count], *(attempt.fingerprint for attempt in attempts[1:])]
+    kept = share(build, b"".join(map(bytes, attempts)))
+    likeness = build.call("vl_fingerprint_likeness", changes, share(build, own), kept, 6)
+    assert likeness == fingerprint.likeness(expected, [integers(one.marks) for one in known])
+
+
+def test_replays(build):
+    users, attempts = [example_voiceprint()], random_attempts(40)
+    assert check_visit(build, heard(example_paths()[0]), users, [999]) == Reason.REPLAY
+    assert check_visit(build, heard(USER), users, [999], attempts=attempts) == Reason.ACCEPTED
+    attempts[20].fingerprint = Engine().decide(heard(USER), [users])[0].fingerprint
+    assert check_visit(build, heard(USER)[777:], users, [999], attempts=attempts) == Reason.REPLAY
+
+
+@pytest.mark.parametrize("others", [(), (Mode.CHALLENGE,) * 9, tuple(Mode)])
+def test_challenges(build, others):
+    users = [*(random_voiceprint(*seeded) for seeded in enumerate(others)), challenge_voiceprint()]
+    words = [np.frombuffer(word, np.int16) for word in answers()]
+    knock = hiss(0.4, 300).astype(np.int16)
+    pcm = np.concatenate([words[3], words[0], knock, words[4], words[0], words[1]])
+    assert check_visit(build, pcm, users, [999], signals=[3, 0, 4, 0, 1]) == Reason.ACCEPTED
+    assert check_visit(build, pcm, users, [999], signals=[3, 0, 2, 0, 1]) == Reason.WRONG_WORD
+    assert (
+        check_visit(build, pcm[:70_000], users, [999], signals=[3, 0, 4, 0, 1]) == Reason.TOO_SLOW
+    )
+    assert check_visit(build, pcm, users, [999], signals=None) != Reason.ACCEPTED
+
+
+def test_free_speech(build):
+    users = [*(random_voiceprint(seed, Mode.FREE) for seed in range(9)), free_voiceprint()]
+    own, other = talk(WRONG_PHRASE, USER), talk(IMPOSTOR, IMPOSTOR)
+    assert check_visit(build, own, users, [999]) == Reason.ACCEPTED
+    assert check_visit(build, own, users, [999], signals=None) == Reason.NO_SPEECH
+    assert check_visit(build, other, users, [999]) == Reason.WRONG_VOICE
+    assert check_visit(build, heard(USER), users, [999]) == Reason.TOO_SHORT
 
 
 @pytest.mark.parametrize("chunks", [[10**6], [1, 511, 2, 256, 77]])
@@ -221,7 +328,7 @@ def test_bundled_voices(build, chunks):
 
 
 def test_real_speech(build):
-    users = [build_voiceprint([hear_take(arabic(s, t)) for t in range(4)]) for s in range(5)]
+    users = [arabic_voiceprint(s) for s in range(5)]
     reasons = [check_visit(build, arabic(speaker, 6), users, [320, 5]) for speaker in (0, 2, 3, 7)]
     assert Reason.ACCEPTED in reasons[:3]
     assert Reason.WRONG_PHRASE not in reasons[:3]

@@ -29,11 +29,25 @@ def test_nobody_is_overwritten_unasked(rig):
         rig.enrol("user")
 
 
-@pytest.mark.parametrize("change", [{"model_id": 1}, {"version": 9}, {"steps": 0}, {"steps": 255}])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"model_id": 1},
+        {"version": 9},
+        {"mode": 1},
+        {"mode": 3},
+        {"steps": 0},
+        {"steps": 255},
+        {"take_count": 0},
+        {"take_count": 9},
+    ],
+)
 def test_a_voiceprint_for_another_model_is_refused(rig, change):
     voiceprint = Voiceprint.from_buffer_copy(example_voiceprint())
     for field, value in change.items():
-        setattr(voiceprint, field, value)
+        setattr(
+            voiceprint if hasattr(voiceprint, field) else voiceprint.text.passphrase, field, value
+        )
     with pytest.raises(LockError, match="another model"):
         rig.enrol("other", voiceprint)
     assert rig.names() == ["user"]

@@ -7,14 +7,14 @@ from fixedpoint import floating, gmm, model, network, tables
 from fixedpoint import params as p
 from fixedpoint.cepstra import cepstra
 from fixedpoint.dc_block import dc_block
-from fixedpoint.listener import listen, step_frames
+from fixedpoint.listener import Listener, step_frames
 from fixedpoint.log_mel import log_mel, split_frames
 from tests.support import USER, heard, hiss
 
 
 @pytest.fixture(scope="module")
 def utterance():
-    return next(listen(heard(USER).astype(np.int64)))
+    return next(Listener().listen(heard(USER).astype(np.int64)))
 
 
 @pytest.mark.parametrize("level_dbfs", [-60, -50, -35, -20, 0])
@@ -64,6 +64,6 @@ def test_network_rounding_hardly_turns_the_embedding(utterance):
 
 def test_a_pump_is_not_endless_speech():
     pump = hiss(30, 2000, seed=1) + 3000 * np.sin(np.arange(30 * p.SAMPLE_RATE) / 25)
-    utterances = list(listen(np.concatenate([hiss(2), pump]).astype(np.int64)))
+    utterances = list(Listener().listen(np.concatenate([hiss(2), pump]).astype(np.int64)))
     assert len(utterances) == 1
     assert len(utterances[0].steps) == p.MAX_STEPS

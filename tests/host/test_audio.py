@@ -5,7 +5,6 @@ import pytest
 import soundfile
 import soxr
 
-from fixedpoint.protocol import Reason
 from host import audio
 from host.engine import Engine
 from host.errors import InputError
@@ -52,8 +51,7 @@ VARIANTS = {
 
 
 def opens(path):
-    [(verdict, _)] = Engine().decide(audio.as_heard(audio.read(path)), [[example_voiceprint()]])
-    return verdict.reason == Reason.ACCEPTED
+    return Engine().decide(audio.as_heard(audio.read(path)), [[example_voiceprint()]])[0].accepted
 
 
 @pytest.mark.parametrize("name", VARIANTS)

@@ -79,3 +79,27 @@ def test_voiceprints_of_another_model_are_rebuilt_from_takes(enrolled, tmp_path)
         snapshot.people[0] = dataclasses.replace(person, voiceprint=b"older model")
         backup.restore(lock, snapshot, replace=False)
         assert lock.voiceprint("user") == person.voiceprint
+
+
+def test_a_recording_stays_out_after_a_restore_and_after_a_new_enrolment(
+    enrolled, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("VOICELOCK_BACKUP_PASSWORD", "correct horse")
+    assert "opened" in enrolled("sim", tmp_path / "door.img", "--play", USER).stdout
+    enrolled("backup", tmp_path / "backup")
+    monkeypatch.setenv("VOICELOCK_PORT", f"sim:{tmp_path / 'other.img'}")
+    enrolled("pair")
+    for _ in range(2):
+        enrolled("restore", tmp_path / "backup")
+    with connect(f"sim:{tmp_path / 'other.img'}") as lock:
+        assert len(list(lock.attempts())) == 1
+    for _ in range(4):
+        enrolled("enroll", "user", *example_paths()[1:], "--replace")
+    for recording in (USER, *example_paths()):
+        assert "very recording" in enrolled("verify", recording, status=1).stdout
+
+
+def test_an_old_backup_undoes_no_limit_unasked(saved, host):
+    host("users", "set", "user", "--uses", 0)
+    host("restore", saved)
+    assert json_lines(host("users", "list", "--json"))[0][1]["uses_left"] == 0

@@ -20,10 +20,8 @@ PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 
 def test_demo_leaves_nothing_behind(host):
     assert [line.get("opened") for line in json_lines(host("demo", "--json"))] == [
-        None,
-        True,
-        False,
-        False,
+        *(None, True, False, False, False),
+        *(None, True, False),
     ]
     assert not home().exists()
 
@@ -36,7 +34,7 @@ def test_play_reports_each_visit(enrolled, tmp_path):
         {"file": str(USER), "opened": True, "user": "user", "reason": "accepted"},
         {"file": str(WRONG_PHRASE), "opened": False, "user": None, "reason": "wrong-phrase"},
     ]
-    assert lines[2] == lines[0]
+    assert lines[2] == {"file": str(USER), "opened": False, "user": None, "reason": "replay"}
 
 
 def test_lockout_lasts_from_run_to_run_until_resumed(enrolled, tmp_path):
@@ -60,6 +58,8 @@ def test_config_is_kept(enrolled):
     enrolled("config", "--security", "relaxed")
     assert json_lines(enrolled("config", "--json")) == [
         {
+            "name": None,
+            "timezone": None,
             "security": "relaxed",
             "pulse_s": 1.5,
             "hands_free": True,

@@ -6,8 +6,9 @@ import pytest
 import soundfile
 
 from host import audio
-from host.enrolment import live
-from host.enrolment.takes import BadTakeError, make_take
+from host.enrolment import passphrase
+from host.enrolment.live import Studio
+from host.enrolment.takes import BadTakeError
 from host.errors import LockError, RefusedError
 from host.home import home
 from tests.support import USER, WRONG_PHRASE, example_paths, hiss, json_lines
@@ -33,7 +34,7 @@ HUM = sum(np.sin(2 * np.pi * 100 * harmonic * TIME) / harmonic for harmonic in r
 )
 def test_silence_hum_and_noise_are_refused(sound):
     with pytest.raises(BadTakeError, match=r"no speech|not speech|too noisy"):
-        make_take(sound.astype(np.float32))
+        passphrase.make_takes(sound.astype(np.float32))
 
 
 def spoken(path, gain=1.0, noise=0.0, keep=None):
@@ -63,8 +64,8 @@ def test_live_enrolment_asks_again_and_says_why(rig):
         if "say the passphrase now" in message:
             rig.sim.play(next(script).astype(np.int16).tobytes())
 
-    assert len(live.record_takes(rig.lock, person)) == 4
-    complaints = [message for message in said if "passphrase now" not in message]
+    assert len(passphrase.from_microphone(Studio(rig.lock, person))) == 4
+    complaints = [message for message in said[1:] if "passphrase now" not in message]
     for cause, message in zip(
         ("quiet", "clipped", "noisy", "short", "1 is unlike"), complaints, strict=True
     ):
@@ -74,10 +75,10 @@ def test_live_enrolment_asks_again_and_says_why(rig):
 
 def test_live_enrolment_gives_up_on_silence_or_a_dead_microphone(rig):
     with pytest.raises(RefusedError, match="no speech"):
-        live.record_takes(rig.lock, print)
+        passphrase.from_microphone(Studio(rig.lock, print))
     rig.board.microphone_dead = True
     with pytest.raises(LockError, match="dead or stuck"):
-        live.record_takes(rig.lock, print)
+        passphrase.from_microphone(Studio(rig.lock, print))
 
 
 def test_files_must_be_three_to_eight_different_takes_of_one_phrase(host):
@@ -123,7 +124,7 @@ def test_replacing_is_asked_for_and_keeps_a_user_disabled(enrolled):
 
 def test_keys_and_takes_are_the_owners_alone(enrolled):
     paths = [home(), *home().rglob("*")]
-    assert len(paths) == 4
+    assert len(paths) == 5
     assert all(stat.S_IMODE(path.stat().st_mode) & 0o077 == 0 for path in paths)
 
 

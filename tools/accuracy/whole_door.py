@@ -5,14 +5,12 @@ from pathlib import Path
 from zlib import crc32
 
 import numpy as np
-from host._firmware import ffi, lib
 
 from fixedpoint import params as p
-from fixedpoint.decision import FINAL
-from fixedpoint.protocol import MAX_USERS, Reason, Security, Verdict
+from fixedpoint.protocol import MAX_USERS
 from fixedpoint.voiceprint import Voiceprint
 from host import audio
-from host.engine import Engine, pointer_to
+from host.engine import Engine, Hearing
 from host.evaluation.lists import Trial
 from host.parallel import in_parallel
 
@@ -50,10 +48,8 @@ def crowded_locks(trials: list[Trial], voiceprints: dict[str, Voiceprint]) -> di
         pcm = audio.as_heard(audio.read(trial.path))
         outcomes = Engine().decide(pcm, [[voiceprints[user] for user in lock] for lock in locks])
         let_in_as = {
-            tuple(lock): lock[owner]
-            if owner is not None and verdict.reason == Reason.ACCEPTED
-            else None
-            for lock, (verdict, owner) in zip(locks, outcomes, strict=True)
+            tuple(lock): lock[outcome.verdict.nearest] if outcome.accepted else None
+            for lock, outcome in zip(locks, outcomes, strict=True)
         }
         rows = [
             [
@@ -80,10 +76,7 @@ def crowded_locks(trials: list[Trial], voiceprints: dict[str, Voiceprint]) -> di
 def false_wakes(voiceprints: list[Voiceprint], folder: Path) -> dict[str, float]:
     """Plays all the training speech to hands-free locks. A wake is taking it for a passphrase."""
     speakers = load_corpus(folder).speakers
-    locks = [
-        [pointer_to(v) for v in voiceprints[:: len(voiceprints) // size][:size]]
-        for size in LOCK_SIZES
-    ]
+    locks = [voiceprints[:: len(voiceprints) // size][:size] for size in LOCK_SIZES]
 
     def overhear(speech: audio.Pcm) -> np.ndarray:
         # Breaks let the floor be heard, and give the lock far more to decide on than speech would.
@@ -93,9 +86,8 @@ def false_wakes(voiceprints: list[Voiceprint], folder: Path) -> dict[str, float]
         engine, counts = Engine(), np.zeros((len(locks), 2))
         for _ in engine.pauses(pcm):
             for count, users in zip(counts, locks, strict=True):
-                lib.vl_verdict_start(place := ffi.from_buffer("vl_verdict *", verdict := Verdict()))
-                lib.vl_decide(engine.features, users, len(users), Security.STANDARD, place)
-                count += verdict.reason in FINAL, verdict.reason == Reason.ACCEPTED
+                (hearing := Hearing(users)).hear(engine)
+                count += (outcome := hearing.outcome()).decided, outcome.accepted
         return counts
 
     hours = sum(map(len, speakers)) / p.SAMPLE_RATE / 3600

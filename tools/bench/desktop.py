@@ -18,9 +18,8 @@ from sklearn.mixture import GaussianMixture
 from fixedpoint import params as p
 from fixedpoint import protocol as wire
 from host import audio, backup, features, mixture
-from host.cli.trying import EXAMPLES
-from host.enrolment.build import build_voiceprint
-from host.enrolment.take_set import read_takes
+from host.cli.simulating import EXAMPLES
+from host.enrolment import passphrase
 from host.link.lock import Lock
 from host.sim.port import SimulatorPort
 from host.training import find_audio, observe_file
@@ -101,7 +100,7 @@ class MeteredPort(SimulatorPort):
 def fill_and_time_lock(image: Path) -> None:
     lock = Lock(port := MeteredPort(image))
     lock.sign_in()
-    voiceprint = bytes(build_voiceprint(read_takes(TAKES)))
+    voiceprint = bytes(passphrase.build(passphrase.from_files(TAKES)))
     people = [backup.Person(f"user {n}", True, voiceprint, b"") for n in range(wire.MAX_USERS - 1)]
     backup.restore(lock, backup.Snapshot(lock.status().config, people), replace=True)
     start = port.elapsed_s()

@@ -58,6 +58,7 @@ def our_kernels() -> Emulator:
         f"-I{generated}",
         f"-I{dsp}",
         f"-DFRAME_BYTES={workload.DIMENSIONS}",
+        f"-DROWS_PER_COLUMN={workload.DTW_FRAMES}",
     ]
     sources = [HERE / "ours.c", *dsp.glob("*.c"), *generated.glob("*.c")]
     return link(

@@ -1,5 +1,6 @@
 """What the whole firmware costs: while somebody speaks, and from their pause to the relay."""
 
+from ctypes import sizeof
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,10 +9,10 @@ import numpy as np
 
 from fixedpoint import params as p
 from fixedpoint.protocol import MAX_USERS, Access, User
-from fixedpoint.voiceprint import Voiceprint
+from fixedpoint.voiceprint import ATTEMPT_PLACES, ATTEMPT_VERSION, Attempt, Fingerprint, Voiceprint
 from host import audio
 from host.engine import Engine
-from host.enrolment.build import build_voiceprint
+from host.enrolment import passphrase
 from host.enrolment.takes import Take
 from host.home import LockFolder
 from host.link.lock import Lock
@@ -40,6 +41,10 @@ def longest_attempt() -> audio.Pcm:
     return (padded + np.random.default_rng(0).normal(0, 3, len(padded))).astype(np.int16)
 
 
+def other_fingerprint(seed: int) -> Fingerprint:
+    return Fingerprint.from_buffer_copy(np.random.default_rng(seed).bytes(sizeof(Fingerprint)))
+
+
 def store_with(voiceprint: Voiceprint) -> bytes:
     flash = bytearray(BLANK_FLASH)
     simulator = Simulator(flash, bytes(8))
@@ -47,20 +52,27 @@ def store_with(voiceprint: Voiceprint) -> bytes:
         lock = Lock(DirectPort(simulator))
         lock.folder = LockFolder(lock.id, Path(folder))
         lock.pair(lambda: False)
+        guest = Access(enabled=True, counted=True, uses_left=1)  # A use rewrites the record.
         for number in range(MAX_USERS):
-            lock.store(User(b"%d" % number, Access(True)), voiceprint, replace=False)
+            lock.store(User(b"%d" % number, guest), voiceprint, replace=False)
+        for number in range(ATTEMPT_PLACES - 2):
+            lock.add_attempt(Attempt(0, ATTEMPT_VERSION, fingerprint=other_fingerprint(number)))
     return bytes(flash)
 
 
 def measure(binary: Path) -> Costs:
-    """The worst case: the longest attempt, against the most and longest passphrases."""
+    """The worst case: the longest attempt, against the most and longest passphrases and
+    a full memory of attempts, by a guest."""
     pcm = longest_attempt()
     speech = Engine().main_speech(pcm)
     assert speech and speech.features.cut_short and len(speech.features.phrase) > p.MAX_STEPS - 4
-    voiceprint = build_voiceprint([Take(pcm, speech)])
-    assert voiceprint.steps == p.MAX_TEMPLATE_STEPS
+    voiceprint = passphrase.build([Take(pcm, speech)])
+    text = voiceprint.text.passphrase
+    assert text.steps == p.MAX_TEMPLATE_STEPS
+    text.take_count, text.takes = p.MAX_TAKES, (*map(other_fingerprint, range(p.MAX_TAKES)),)
 
     board, costs = Board(binary, store_with(voiceprint)), []
+    board.set_clock(1_000_000_000)
     board.m4.start_counting()
     for block in pcm[: len(pcm) // BLOCK * BLOCK].reshape(-1, BLOCK):
         costs.append(board.hear(block))

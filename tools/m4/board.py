@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from host._firmware import lib
+from unicorn import UC_HOOK_MEM_WRITE
 
 from fixedpoint.params import SAMPLE_RATE
 from host.audio import Pcm
@@ -32,9 +33,18 @@ class Board:
         m4.cpu.mem_write(m4.symbols["store_start"], store)
         m4.poke(REGISTERS["NVMC_READY"], 1)
         m4.poke(REGISTERS["P1_IN"], 1 << PORT_1_PINS["INSIDE"])  # Only the talk button is held.
+        start = REGISTERS["RNG_TASKS_START"]
+        m4.cpu.hook_add(UC_HOOK_MEM_WRITE, self.make_random_byte, begin=start, end=start)
         m4.call("vl_lock_start", "lock", 0)
         m4.call("audio_start")
         self.blocks = 0
+
+    def make_random_byte(self, *_: object) -> None:
+        self.m4.poke(REGISTERS["RNG_EVENTS_VALRDY"], 1)
+
+    def set_clock(self, unix_time: int) -> None:
+        clock_offset = 8  # The clock follows the board's pointer, and is aligned to eight.
+        self.m4.call("vl_clock_set", self.m4.symbols["lock"] + clock_offset, unix_time)
 
     @property
     def relay(self) -> bool:

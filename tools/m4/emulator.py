@@ -58,7 +58,7 @@ class Emulator:
         """Of an array, or of a symbol by its name. A number stays as it is."""
         if isinstance(value, np.ndarray):
             return RAM + value.ctypes.data - self.ram.ctypes.data
-        return self.symbols[value] if isinstance(value, str) else int(value) % 2**32
+        return self.symbols[value] if isinstance(value, str) else int(value or 0) % 2**32
 
     def poke(self, address: int, word: int) -> None:
         self.cpu.mem_write(address, word.to_bytes(4, "little"))

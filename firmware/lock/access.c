@@ -1,0 +1,48 @@
+#include "access.h"
+
+enum { DAY_MINUTES = 24 * 60, WEEK_MINUTES = 7 * DAY_MINUTES };
+enum { EPOCH_MINUTE = 3 * DAY_MINUTES }; /* Unix time began on a Thursday. */
+enum { FIRST, END };
+
+/* From Monday 00:00 by the door's wall clock, or -1 if its zone does not reach this far. */
+static int minute_of_week(const vl_zone *zone, uint32_t unix_time)
+{
+    for (int span = 0; span < VL_ZONE_SPANS; span++) {
+        if (unix_time < zone->until[span]) {
+            int minutes = (int)(unix_time / 60) + zone->offset_minutes[span];
+            return (minutes + EPOCH_MINUTE) % WEEK_MINUTES;
+        }
+    }
+    return -1;
+}
+
+static bool within_hours(const vl_access *access, int minute)
+{
+    for (int i = 0; i < VL_WEEKLY_WINDOWS; i++) {
+        /* Sunday night's window ends past the end of the week. */
+        int unwrapped = minute < access->hours[i][FIRST] ? minute + WEEK_MINUTES : minute;
+        if (unwrapped < access->hours[i][END]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+vl_reason vl_access_check(const vl_access *access, const vl_zone *zone, uint32_t unix_time)
+{
+    bool has_hours = access->hours[0][END] != 0;
+    int minute = has_hours ? minute_of_week(zone, unix_time) : 0;
+    if (!access->enabled) {
+        return VL_REASON_DISABLED;
+    }
+    if (access->counted && access->uses_left == 0) {
+        return VL_REASON_USED_UP;
+    }
+    if ((has_hours || access->expires || access->counted) && (unix_time == 0 || minute < 0)) {
+        return VL_REASON_CLOCK_UNSET;
+    }
+    if (access->expires && unix_time >= access->expires) {
+        return VL_REASON_EXPIRED;
+    }
+    return !has_hours || within_hours(access, minute) ? VL_REASON_ACCEPTED : VL_REASON_OUT_OF_HOURS;
+}

@@ -1,0 +1,1 @@
+"""Connects locks to an MQTT broker, as Home Assistant expects them."""

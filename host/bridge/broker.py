@@ -1,0 +1,170 @@
+"""One lock's connection to the broker. Each has its own, and so its own last will."""
+
+import os
+import ssl
+import sys
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from ..errors import InputError, LockError, missing_extra
+from .entities import OFFLINE
+
+try:
+    from paho.mqtt import client as mqtt
+    from paho.mqtt.enums import CallbackAPIVersion
+    from paho.mqtt.subscribeoptions import SubscribeOptions
+except ImportError:
+    raise missing_extra("The bridge", "bridge") from None
+
+DEFAULT_PORTS = {"mqtt": 1883, "mqtts": 8883}
+KEEP_ALIVE_S = 15
+LONGEST_RETRY_S = 8
+STALE_COMMAND_S = 2
+GOODBYE_S = 2
+BAD_CREDENTIALS = ("Bad user name or password", "Not authorized")
+
+
+@dataclass(frozen=True)
+class Broker:
+    host: str
+    port: int
+    tls: ssl.SSLContext | None
+    username: str | None
+    password: str | None = field(repr=False)
+
+
+def find_broker(url: str, ca_file: Path | None, cert_file: Path | None) -> Broker:
+    if "@" in url:
+        raise InputError(
+            "Others can read a command line. Put the credentials in VOICELOCK_MQTT_USERNAME "
+            "and VOICELOCK_MQTT_PASSWORD."
+        )
+    try:
+        parts = urlsplit(url.strip())
+        port = parts.port or DEFAULT_PORTS[parts.scheme]
+        if parts.scheme not in DEFAULT_PORTS or not (parts.hostname or "").encode("idna"):
+            raise ValueError
+    except (ValueError, KeyError):
+        raise InputError("Give the broker as mqtt://HOST:PORT, or mqtts:// for TLS.") from None
+    if parts.scheme == "mqtt" and (ca_file or cert_file):
+        raise InputError("Certificates are for TLS. Give the broker as mqtts://HOST:PORT.")
+    try:
+        tls = ssl.create_default_context(cafile=ca_file) if parts.scheme == "mqtts" else None
+        if tls and cert_file:
+            tls.load_cert_chain(cert_file)
+    except OSError as error:
+        raise InputError(
+            f"Cannot load the certificates: {error.strerror}. Use PEM files."
+        ) from None
+    credentials = (os.environ.get(f"VOICELOCK_MQTT_{part}") for part in ("USERNAME", "PASSWORD"))
+    return Broker(str(parts.hostname), port, tls, *credentials)
+
+
+class Connection:
+    """Its callbacks run on paho's thread, and only leave notes for the lock's."""
+
+    def __init__(self, broker: Broker, root: str, say: Callable[[str], None]) -> None:
+        self.broker, self.root, self.say = broker, root, say
+        self.connected_at: float | None = None
+        self.refusal: LockError | None = None  # One that trying again cannot cure.
+        self.commands = deque[tuple[float, bytes]](maxlen=1)
+        self.unconfirmed: set[int] = set()
+        self.confirmed = deque[int]()
+        self.retained: dict[str, str] = {}
+        self.retained_since: float | None = None
+
+        # Version 5, as only it shows that a command to a present subscriber was sent as retained.
+        self.client = client = mqtt.Client(
+            CallbackAPIVersion.VERSION2, root.replace("/", "-"), protocol=mqtt.MQTTv5
+        )
+        if broker.tls:
+            client.tls_set_context(broker.tls)
+        client.username_pw_set(broker.username, broker.password)
+        client.will_set(f"{root}/availability", OFFLINE, qos=1, retain=True)
+        client.reconnect_delay_set(max_delay=LONGEST_RETRY_S)
+        client.on_connect, client.on_connect_fail = self.on_connect, self.on_connect_fail
+        client.on_disconnect, client.on_message = self.on_disconnect, self.on_message
+        client.on_publish = self.on_publish
+        client.connect_async(broker.host, broker.port, KEEP_ALIVE_S, clean_start=True)
+        client.loop_start()
+
+    def on_connect(self, client: mqtt.Client, _: Any, flags: Any, reason: Any, __: Any) -> None:
+        if reason.getName() in BAD_CREDENTIALS:
+            self.refusal = LockError(
+                f"The broker said: {reason}. Check VOICELOCK_MQTT_USERNAME and _PASSWORD."
+            )
+        elif reason.is_failure:
+            self.say(f"The broker said: {reason}. Trying again.")
+        else:
+            never_retained = SubscribeOptions(
+                qos=0, retainAsPublished=True, retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND
+            )
+            client.subscribe(f"{self.root}/command", options=never_retained)
+            self.connected_at = time.monotonic()
+            self.say("Connected to the broker.")
+
+    def on_connect_fail(self, *_: Any) -> None:
+        error = sys.exception()  # paho calls this while it handles the error.
+        if isinstance(error, ssl.SSLCertVerificationError):
+            self.refusal = LockError(
+                f"The broker's certificate is not trusted: {error.verify_message}. See --ca-file."
+            )
+        else:
+            self.say(f"Cannot reach {self.broker.host}:{self.broker.port}: {error}. Trying again.")
+
+    def on_disconnect(self, _: Any, __: Any, flags: Any, reason: Any, properties: Any) -> None:
+        self.connected_at = None
+        if reason.getName() == "Session taken over":
+            self.refusal = LockError(
+                "Another bridge serves this lock on that broker. Run only one."
+            )
+        elif reason.is_failure and not self.refusal:
+            self.say("The broker closed the connection. Trying again.")
+
+    def on_message(self, _: Any, __: Any, message: mqtt.MQTTMessage) -> None:
+        if message.retain:
+            self.say("Ignored a retained command.")
+        else:
+            self.commands.append((time.monotonic(), message.payload))
+
+    def on_publish(self, _: Any, __: Any, message_id: int, reason: Any, properties: Any) -> None:
+        if reason.is_failure:
+            self.refusal = LockError(f"The broker refused a message: {reason}. Check its ACL.")
+        else:
+            self.confirmed.append(message_id)
+
+    def fresh_command(self) -> bytes | None:
+        """One that had to wait for the lock is dropped: whoever sent it may have gone."""
+        received_at, command = self.commands.pop() if self.commands else (0, None)
+        return command if time.monotonic() - received_at < STALE_COMMAND_S else None
+
+    def publish(self, topic: str, payload: str, retain: bool = False) -> None:
+        """paho sends it again after a reconnection, until the broker confirms it."""
+        self.unconfirmed.add(self.client.publish(topic, payload, qos=1, retain=retain).mid)
+
+    def all_confirmed(self) -> bool:
+        while self.confirmed:
+            self.unconfirmed.discard(self.confirmed.popleft())
+        return not self.unconfirmed
+
+    def keep(self, messages: dict[str, str]) -> None:
+        """Has the broker retain these. One that has restarted is sent them all again."""
+        if (connected_at := self.connected_at) != self.retained_since:
+            self.retained, self.retained_since = {}, connected_at
+        for topic, payload in messages.items():
+            if connected_at and self.retained.get(topic) != payload:
+                self.publish(topic, payload, retain=True)
+                self.retained[topic] = payload
+
+    def close(self) -> None:
+        self.keep({f"{self.root}/availability": OFFLINE})
+        deadline = time.monotonic() + GOODBYE_S
+        while self.connected_at and not self.all_confirmed() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        self.client.disconnect()
+        self.client.loop_stop()

@@ -1,0 +1,72 @@
+"""A lock as Home Assistant's entities: their discovery, states and events."""
+
+import json
+from importlib.metadata import version
+from typing import Any
+
+from fixedpoint import protocol as wire
+
+from .. import explain
+
+ONLINE, OFFLINE, UNLOCK = "online", "offline", b"UNLOCK"
+ORIGIN = {"name": "Voicelock", "sw_version": version("voicelock")}
+
+
+def root_of(lock_id: str) -> str:
+    """Topics hold no text of the user's, so a name can be anything, and can change."""
+    return f"voicelock/{lock_id}"
+
+
+def discovery(prefix: str, lock_id: str, config: wire.Config) -> dict[str, str]:
+    root, node = root_of(lock_id), f"voicelock_{lock_id}"
+    device = {
+        "identifiers": [node],
+        "name": config.name.decode(errors="replace") or f"Voicelock {lock_id}",
+        "model": "Voicelock",
+    }
+
+    def entity(platform: str, key: str, name: str | None, **more: Any) -> tuple[str, str]:
+        payload = {
+            "name": name,  # None is the device's own.
+            "unique_id": f"{node}_{key}",
+            "state_topic": f"{root}/{key}",
+            "availability_topic": f"{root}/availability",
+            "device": device,
+            "origin": ORIGIN,
+        }
+        wired = key != "door" or config.door_contact  # An empty message removes the entity.
+        return f"{prefix}/{platform}/{node}/{key}/config", json.dumps(
+            payload | more
+        ) if wired else ""
+
+    problem = {"device_class": "problem", "json_attributes_topic": f"{root}/details"}
+    kinds = [explain.word(kind) for kind in wire.EventKind]
+    return dict(
+        [
+            entity("lock", "state", None, command_topic=f"{root}/command", retain=False),
+            entity("binary_sensor", "door", "Door", device_class="door"),
+            entity("binary_sensor", "lockout", "Lockout", **problem),
+            entity("binary_sensor", "fault", "Fault", entity_category="diagnostic", **problem),
+            entity("event", "event", "Access", event_types=kinds, qos=1),
+        ]
+    )
+
+
+def states(lock_id: str, status: wire.Status) -> dict[str, str]:
+    fields = explain.status_fields(status)
+    payloads = {
+        "state": "UNLOCKED" if status.unlocked else "LOCKED",
+        "door": ("ON" if status.door_open else "OFF") if status.config.door_contact else "",
+        "lockout": "OFF" if fields["voice"] == "on" else "ON",
+        "fault": "ON" if status.faults else "OFF",
+        "details": json.dumps(
+            {key: fields[key] for key in ("voice", "failures", "faults", "users")}
+        ),
+        "availability": ONLINE,
+    }
+    return {f"{root_of(lock_id)}/{key}": payload for key, payload in payloads.items()}
+
+
+def event_payload(event: wire.Event, names: list[bytes], late: bool) -> str:
+    fields = explain.event_fields(event, names)
+    return json.dumps({"event_type": fields.pop("event"), **fields, "late": late})

@@ -1,0 +1,157 @@
+"""Carries one lock's state and events to the broker, and commands back, through any outage."""
+
+import json
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from itertools import islice
+
+from fixedpoint import protocol as wire
+
+from .. import explain, guests
+from ..doors import Door
+from ..errors import VoicelockError
+from ..link import sharing
+from ..link.lock import Lock
+from ..link.port import address_of
+from . import bookmark, entities
+from .broker import Broker, Connection
+
+POLL_S = 0.2
+RETRY_S = 1.0
+LENT_S = 10  # A command may have the port this long before the lock counts as unavailable.
+SETTLE_S = 1.0  # Lets Home Assistant subscribe to what it has just discovered.
+CLOCK_SLACK_S = 2
+ZONE_CHECK_S = 86_400
+EVENTS_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class Options:
+    broker: Broker
+    discovery_prefix: str
+    allow_unlock: bool
+
+
+class Relay:
+    def __init__(
+        self, door: Door, options: Options, stop: threading.Event, say: Callable[[str], None]
+    ) -> None:
+        self.door, self.options, self.stop = door, options, stop
+        self.root = entities.root_of(door.id)
+        self.say_of_lock, self.say_of_broker = (once(door.title, say) for _ in range(2))
+        self.connection = Connection(options.broker, self.root, self.say_of_broker)
+        self.unsaved: wire.Event | None = None  # The newest that is sent but not confirmed.
+        self.sent = self.late_until = 0
+        self.zone_checked_at = -float("inf")
+
+    def run(self) -> None:
+        try:
+            while not self.stop.is_set():
+                if self.connection.refusal:
+                    raise self.connection.refusal
+                try:
+                    with self.door.connected(patience_s=LENT_S) as lock:
+                        self.serve(lock)
+                except VoicelockError as error:
+                    self.say_of_lock(str(error))
+                    self.connection.keep({f"{self.root}/availability": entities.OFFLINE})
+                    self.stop.wait(RETRY_S)
+        finally:
+            self.connection.close()
+
+    def serve(self, lock: Lock) -> None:
+        """Until a command wants the port."""
+        turn = sharing.Turn(address_of(lock.port_name))
+        self.late_until = lock.status().last_event
+        self.sent = self.unsaved.number if self.unsaved else bookmark.find(lock)
+        self.say_of_lock("Connected to the lock.")
+        while not (self.stop.is_set() or self.connection.refusal or turn.is_wanted()):
+            next_poll = time.monotonic() + POLL_S
+            self.obey(lock)
+            status = lock.status()
+            self.keep_time(lock, status)
+            prefix = self.options.discovery_prefix
+            self.connection.keep(entities.discovery(prefix, lock.id, status.config))
+            self.connection.keep(entities.states(lock.id, status))
+            self.forward_events(lock, status)
+            self.forward_signals(lock)
+            lock.port.wait(POLL_S)
+            self.stop.wait(next_poll - time.monotonic())  # A simulator's wait takes no time.
+
+    def obey(self, lock: Lock) -> None:
+        lock.status()  # A lock that is slow to answer must make the command stale, not late.
+        if self.connection.fresh_command() != entities.UNLOCK:
+            return
+        if self.options.allow_unlock:
+            lock.ask(wire.Command.UNLOCK)
+        else:
+            self.say_of_lock("Ignored UNLOCK. Remote unlock needs --allow-unlock.")
+
+    def keep_time(self, lock: Lock, status: wire.Status) -> None:
+        if abs(status.unix_time - time.time()) > CLOCK_SLACK_S:
+            lock.set_clock()
+        if status.config.zone.name and time.monotonic() - self.zone_checked_at > ZONE_CHECK_S:
+            self.zone_checked_at = time.monotonic()
+            guests.keep_zone_current(lock, status.config)
+
+    def forward_events(self, lock: Lock, status: wire.Status) -> None:
+        """While the broker is away, events wait in the lock's own log."""
+        connected_at = self.connection.connected_at
+        if not connected_at:
+            self.late_until = status.last_event
+        if not (connected_at and self.connection.all_confirmed()):
+            return
+        if self.unsaved:
+            bookmark.save(lock.folder, self.unsaved)
+            self.unsaved = None
+        if status.last_event == self.sent or time.monotonic() - connected_at < SETTLE_S:
+            return
+        self.sent = bookmark.find(lock)
+        events = list(islice(lock.events(self.sent), EVENTS_AT_ONCE))
+        if events and events[0].number > self.sent + 1:
+            self.say_of_lock(f"Events {self.sent + 1} to {events[0].number - 1} are overwritten.")
+        cut_short = any(len(event.name) == wire.EVENT_NAME_BYTES for event in events)
+        names = [listing.user.name for listing in lock.users()] if cut_short else []
+        for event in events:
+            payload = entities.event_payload(event, names, late=event.number <= self.late_until)
+            self.connection.publish(f"{self.root}/event", payload)
+            self.sent, self.unsaved = event.number, event
+
+    def forward_signals(self, lock: Lock) -> None:
+        for prompt in lock.session.take_prompts():
+            if self.connection.connected_at:
+                self.connection.publish(
+                    f"{self.root}/signal", json.dumps(explain.prompt_fields(prompt))
+                )
+
+
+def once(title: str, say: Callable[[str], None]) -> Callable[[str], None]:
+    """Says nothing twice running, so that a long outage is one line."""
+    last = None
+
+    def say_if_new(message: str) -> None:
+        nonlocal last
+        if message != last:
+            say(f"{title}: {message}")
+        last = message
+
+    return say_if_new
+
+
+def run(
+    doors: list[Door], options: Options, stop: threading.Event, say: Callable[[str], None]
+) -> None:
+    """Until `stop` is set, or the broker refuses for good."""
+    sharing.begin_sharing()
+    with ThreadPoolExecutor(len(doors)) as pool:
+        relays = [pool.submit(Relay(door, options, stop, say).run) for door in doors]
+        try:
+            while not (stop.is_set() or wait(relays, RETRY_S, FIRST_EXCEPTION).done):
+                pass  # On Windows, Ctrl-C cannot interrupt an endless wait.
+        finally:
+            stop.set()
+    for relay in relays:
+        relay.result()

@@ -1,0 +1,64 @@
+"""Commands that concern several locks at once."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import click
+
+from ..errors import VoicelockError
+from . import shared
+from .shared import confirm, json_option, report, say
+
+if TYPE_CHECKING:
+    from ..doors import Door
+    from ..link.lock import Lock
+
+
+def at_each(doors: "list[Door]", work: "Callable[[Lock], str]") -> None:
+    """Goes on past a lock that fails, reports every one, and exits with the worst status."""
+    failures = {}
+    for door in doors:
+        try:
+            with door.connected() as lock:
+                done, outcome = True, work(lock)
+        except VoicelockError as error:
+            done, outcome, failures[door.title] = False, str(error), error.exit_status
+        fields = {"lock": door.id, "name": door.name or None, "done": done, "outcome": outcome}
+        report(fields, f"{door.title}: {outcome if done else f'NOT DONE. {outcome}'}")
+    if failures:
+        say(f"Not done at {', '.join(failures)}. Put that right, and run this command again.")
+        click.get_current_context().exit(max(failures.values()))
+
+
+@click.group()
+def locks() -> None:
+    """List the locks that this computer has paired with, or forget one."""
+
+
+@locks.command("list")
+@json_option
+def list_locks() -> None:
+    """Show each lock's name and where it was last seen."""
+    from .. import doors
+
+    rows = [{"name": d.name or None, "lock": d.id, "port": d.port or None} for d in doors.known()]
+    shared.report_table(rows, "No lock is paired with this computer. Run `host pair`.")
+
+
+@locks.command()
+@click.argument("name", shell_complete=shared.complete_lock)
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@json_option
+def forget(name: str, yes: bool) -> None:
+    """Erase the key and takes kept here for a lock that is gone. The lock is not told."""
+    from .. import doors
+    from ..home import LockFolder
+
+    door = doors.named(name)
+    if not yes:
+        confirm(f"Erase the key of {door.title}? It would need a reset to pair again.", "--yes")
+    LockFolder(door.id).erase()
+    report({"lock": door.id, "forgotten": True}, f"Forgot {door.title}.")
+
+
+COMMANDS = (locks,)

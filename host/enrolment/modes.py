@@ -1,0 +1,27 @@
+"""The three kinds of enrolment, behind one interface."""
+
+from pathlib import Path
+from typing import Protocol
+
+from fixedpoint.protocol import Mode
+from fixedpoint.voiceprint import Voiceprint
+
+from ..audio import Samples
+from . import challenge, free_speech, passphrase
+from .files import Reader
+from .live import Studio
+from .takes import Take
+
+
+class Enroller(Protocol):
+    def make_takes(self, samples: Samples) -> list[Take]: ...
+    def from_files(self, paths: list[Path], read: Reader = ...) -> list[Take]: ...
+    def from_microphone(self, studio: Studio) -> list[Take]: ...
+    def build(self, takes: list[Take]) -> Voiceprint: ...
+
+
+MODES: dict[Mode, Enroller] = {
+    Mode.PASSPHRASE: passphrase,
+    Mode.CHALLENGE: challenge,
+    Mode.FREE: free_speech,
+}

@@ -1,0 +1,54 @@
+"""The firmware's own choice among everybody who is enrolled."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from fixedpoint import params as p
+from fixedpoint.protocol import Mode, Reason
+from fixedpoint.verdict import margin_q8
+from fixedpoint.voiceprint import Voiceprint
+
+from .. import audio
+from ..engine import Engine
+from ..enrolment.modes import MODES
+from ..enrolment.takes import BadTakeError
+from ..errors import InputError
+from ..parallel import in_parallel
+from .method import Identifier, Match, Recordings
+
+NOBODY_Q8 = -7 * 256  # Users seldom fall this far short of the score that the door needs.
+OTHER_WORDS = (Reason.WRONG_PHRASE, Reason.TOO_LONG, Reason.WRONG_WORD)
+
+
+@dataclass(frozen=True)
+class OnLock:
+    mode: Mode = Mode.FREE
+
+    def voiceprint(self, user: str, recordings: Recordings) -> Voiceprint:
+        """No door depends on it, so any amount of speech will do."""
+        takes = []
+        for samples in recordings[user]:
+            with suppress(BadTakeError):
+                takes += MODES[self.mode].make_takes(samples)
+        if not takes:
+            raise InputError(
+                f"No recording of {user} is fit for --mode {self.mode.name.lower()}. "
+                "`host enroll` on a simulated lock says why."
+            )
+        return MODES[self.mode].build(
+            takes[: p.MAX_TAKES if self.mode == Mode.PASSPHRASE else None]
+        )
+
+    def enrol(self, recordings: Recordings) -> Identifier:
+        users = list(recordings)
+        voiceprints = in_parallel(lambda user: self.voiceprint(user, recordings), users)
+
+        def identify(samples: audio.Samples) -> Match:
+            [outcome] = Engine().decide(audio.as_attempt(samples, [self.mode]), [voiceprints])
+            verdict = outcome.verdict
+            if not verdict.steps or verdict.reason in OTHER_WORDS or margin_q8(verdict) < NOBODY_Q8:
+                return Match(None, sure=False)
+            sure = margin_q8(verdict) >= 0 and verdict.reason != Reason.TOO_SHORT
+            return Match(users[verdict.nearest], sure)
+
+        return identify

@@ -1,0 +1,130 @@
+from ctypes import sizeof
+
+import numpy as np
+import pytest
+from host._firmware import ffi
+
+from fixedpoint import protocol as wire
+from fixedpoint.calibration import SELF_SLOPE_Q8
+from fixedpoint.protocol import Reason
+from fixedpoint.voiceprint import ATTEMPT_VERSION, ATTEMPTS_KEPT, Attempt, Fingerprint, Voiceprint
+from host import audio
+from tests.support import (
+    IMPOSTOR,
+    USER,
+    Rig,
+    arabic,
+    arabic_voiceprint,
+    example_paths,
+    heard,
+)  # fmt: skip
+from tools.accuracy import replays, scenes
+
+ATTEMPTS_START = wire.SLOT_COUNT * wire.SLOT_PAGES * wire.PAGE_BYTES
+
+
+def add_others(rig, count):
+    rng = np.random.default_rng(count)
+    for _ in range(count):
+        fingerprint = Fingerprint.from_buffer_copy(rng.bytes(sizeof(Fingerprint)))
+        rig.lock.add_attempt(Attempt(0, ATTEMPT_VERSION, fingerprint=fingerprint))
+
+
+def test_a_recording_of_a_visit_or_a_take_is_refused_and_logged_even_after_a_reset(rig):
+    assert rig.visit(USER).opened
+    rig.sim.power_on()
+    assert not any(rig.visit(path).opened for path in (USER, *example_paths()))
+    refusals = [(event["user"], event["reason"]) for event in rig.events("refused")]
+    assert refusals == [("user", "replay")] * 5
+    assert rig.lock.status().wait_s > 0, "replays count as failed tries"
+
+
+def test_verify_sees_a_replay_but_remembers_nothing(rig):
+    for _ in range(2):
+        assert rig.lock.verify(heard(USER).tobytes()).reason == Reason.ACCEPTED
+    assert rig.visit(USER).opened
+    assert rig.lock.verify(heard(USER).tobytes()).reason == Reason.REPLAY
+
+
+def test_hands_free_is_guarded_too(rig):
+    rig.configure(hands_free=True)
+    scene = np.concatenate([np.tile(heard(USER)[:4096], 30), heard(USER)])
+    rig.hear(np.tile(scene, 2))
+    assert (rig.board.openings, rig.events("refused")[-1]["reason"]) == (1, "replay")
+
+
+def test_a_near_miss_is_remembered_but_a_stranger_pushes_nothing_out(rig):
+    margin_q8 = (
+        verdict := rig.lock.verify(heard(USER).tobytes())
+    ).voice_q8 - verdict.voice_needed_q8
+    rig.visit(IMPOSTOR)
+    assert not list(rig.lock.attempts())
+    demanding = Voiceprint.from_buffer_copy(rig.lock.voiceprint("user"))
+    demanding.text.passphrase.self_score_q8 += (margin_q8 + 100) * 256 // SELF_SLOPE_Q8
+    rig.enrol("user", demanding, replace=True)
+    assert rig.visit(USER).verdict.reason == Reason.WRONG_VOICE
+    rig.configure(security=wire.Security.RELAXED)
+    assert rig.visit(USER).verdict.reason == Reason.REPLAY
+
+
+def test_the_stated_number_is_always_kept(rig):
+    add_others(rig, 31)  # The worst place: last in the page that is erased next time round.
+    assert rig.visit(USER).opened
+    add_others(rig, ATTEMPTS_KEPT - 1)
+    assert rig.visit(USER).verdict.reason == Reason.REPLAY
+    for _ in range(40):
+        add_others(rig, 1)
+        numbers = [attempt.number for attempt in rig.lock.attempts()]
+        assert numbers == list(range(numbers[0], numbers[0] + max(len(numbers), ATTEMPTS_KEPT)))
+    assert rig.board.flash_violations == 0
+
+
+@pytest.mark.parametrize("earlier", [0, 31, 319])
+def test_no_power_cut_opens_the_door_to_an_attempt_that_is_forgotten(rig, earlier):
+    add_others(rig, earlier)
+    before = [bytes(attempt) for attempt in rig.lock.attempts()][-ATTEMPTS_KEPT + 1 :]
+    board, flash = bytes(ffi.buffer(rig.board)), bytes(rig.flash)
+    first = rig.board.flash_operations
+    assert rig.visit(USER).opened
+    for operation in range(1, rig.board.flash_operations - first + 1):
+        ffi.buffer(rig.board)[:], rig.flash[:] = board, flash
+        rig.board.chance = rig.board.operations_to_cut = operation
+        opened = rig.visit(USER).opened
+        assert not rig.board.powered
+        rig.sim.power_on()
+        assert set(before) <= set(map(bytes, rig.lock.attempts()))
+        assert opened + rig.visit(USER).opened + rig.visit(USER).opened <= 1
+        assert rig.board.flash_violations == 0
+
+
+def test_removing_a_user_or_a_reset_erases_their_fingerprints(rig):
+    add_others(rig, 2)
+    rig.visit(USER)
+    marks = bytes(list(rig.lock.attempts())[-1].fingerprint)
+    rig.lock.remove("user")
+    assert marks not in rig.flash
+    rig.sim.power_on()
+    assert rig.enrol("user").visit(USER).opened
+    assert len(list(rig.lock.attempts())) == 3
+    rig.lock.factory_reset()
+    assert (marks in rig.flash, rig.board.flash_violations) == (False, 0)
+
+
+def test_the_door_stays_locked_if_the_fingerprint_cannot_be_written(rig):
+    rig.flash[ATTEMPTS_START : ATTEMPTS_START + 64] = bytes(64)  # As if worn out.
+    assert rig.visit(USER).verdict.reason == Reason.FAULT
+    assert (rig.board.openings, rig.lock.status().faults) == (0, wire.Fault.FLASH_FAILED)
+
+
+@pytest.mark.parametrize("speaker", [1, 2, 3])
+def test_real_copies_stay_out_and_fresh_takes_are_not_suspected(speaker):
+    rig, rng = Rig().pair().enrol("user", arabic_voiceprint(speaker)), np.random.default_rng(0)
+    visits = [rig.sim.visit(arabic(speaker, take).tobytes()) for take in range(4, 8)]
+    assert Reason.REPLAY not in [visit.verdict.reason for visit in visits]
+    original = arabic(speaker, 4 + [visit.opened for visit in visits].index(True))
+    for effects in replays.MILD.values():
+        copy = audio.to_samples(original)[20_000:-20_000]
+        for effect in effects:
+            copy = effect(copy, rng)
+        verdict = rig.lock.verify(audio.as_heard(scenes.at_door(copy, rng)).tobytes())
+        assert verdict.reason == Reason.REPLAY
