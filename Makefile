@@ -14,12 +14,12 @@ BUILT_FROM := pyproject.toml setup.py $(filter firmware/%,$(C_FILES)) \
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZERS := frames voiceprints images
 
-.PHONY: demo test lint sanitize fuzz firmware bench bench-host accuracy papers model renode
+.PHONY: demo test lint sanitize fuzz firmware bench bench-host accuracy papers model renode mosquitto
 
 demo: $(VENV)/built
 	@$(BIN)/host demo
 
-test: $(VENV)/built $(VENV)/with-test
+test: $(VENV)/built $(VENV)/with-test mosquitto
 	$(BIN)/pytest -n auto --dist loadgroup
 
 lint: $(VENV)/built $(VENV)/with-lint
@@ -70,6 +70,13 @@ model: $(VENV)/built $(VENV)/with-train
 renode: build/renode
 build/renode:
 	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge renode-cli=1.16.1
+
+# The bridge's tests start a broker of their own, on loopback.
+mosquitto:
+	@PATH="$$PATH:/usr/sbin:build/mosquitto/sbin"; command -v mosquitto >/dev/null || { \
+		if command -v micromamba >/dev/null; then \
+			micromamba create --yes --quiet --prefix $(abspath build/mosquitto) --channel conda-forge mosquitto; \
+		else echo "Install Mosquitto or micromamba, or the bridge's tests will be skipped."; fi; }
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

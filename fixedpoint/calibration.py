@@ -33,12 +33,12 @@ NEAR_MISS_Q8 = 768  # A copy of a try that failed by less might pass, so it is r
 
 # An answer is within the limit of its word, and no further from it than the margin past any other.
 WORD_LIMIT = 740
-WORD_MARGIN = 25
+WORD_MARGIN = 30
 # A sound that is this far from every word, and this unlike every voice, is no answer at all.
 STRAY_DISTANCE = 660
 STRAY_COSINE_Q8 = 64
 WORD_WEIGHT_Q4 = WHOLE_WEIGHT_Q4 + SEGMENT_WEIGHT_Q4
-CHALLENGE_NEEDED_Q8 = 3300
+CHALLENGE_NEEDED_Q8 = 3340
 CHALLENGE_SNR_SLOPE_Q8 = 26
 FIRST_WORD_SLACK_Q8 = 1024  # One word says less of a voice than five.
 

@@ -35,9 +35,10 @@ VL_INLINE void fill_row(const uint8_t *frame, const uint8_t *attempt, cell *cell
     }
 }
 
-static void pack(const uint8_t *moves, int columns, uint8_t *packed)
+static void pack(const uint8_t *moves, unsigned first, unsigned end, uint8_t *packed)
 {
-    for (int column = 0; column < columns; column += MOVES_PER_BYTE) {
+    packed += first / MOVES_PER_BYTE;
+    for (unsigned column = first - first % MOVES_PER_BYTE; column < end; column += MOVES_PER_BYTE) {
         /* The product gathers the low bits of four bytes into its top byte. */
         *packed++ = (uint8_t)((vl_load(moves + column) & 0x03030303) * 0x01041040 >> 24);
     }
@@ -64,7 +65,7 @@ VL_KERNEL int32_t vl_dtw_align(const uint8_t *template_frames, int rows, const u
         fill_row(template_frames + row * FRAME_BYTES, attempt + first * FRAME_BYTES, cells + first,
                  count, diagonal, skip, moves + first);
         if (path) {
-            pack(moves, columns, packed[row]);
+            pack(moves, (unsigned)first, (unsigned)(first + count), packed[row]);
         }
     }
 

@@ -130,7 +130,7 @@ class Connection:
         if message.retain:
             self.say("Ignored a retained command.")
         else:
-            self.commands.append((time.monotonic(), message.payload))
+            self.commands.append((time.monotonic(), bytes(message.payload)))
 
     def on_publish(self, _: Any, __: Any, message_id: int, reason: Any, properties: Any) -> None:
         if reason.is_failure:

@@ -16,6 +16,7 @@ from ..errors import VoicelockError
 from ..link import sharing
 from ..link.lock import Lock
 from ..link.port import address_of
+from ..link.session import FIRST_RETRY_S
 from . import bookmark, entities
 from .broker import Broker, Connection
 
@@ -82,11 +83,13 @@ class Relay:
             self.stop.wait(next_poll - time.monotonic())  # A simulator's wait takes no time.
 
     def obey(self, lock: Lock) -> None:
+        if not self.connection.commands:
+            return
         lock.status()  # A lock that is slow to answer must make the command stale, not late.
         if self.connection.fresh_command() != entities.UNLOCK:
             return
         if self.options.allow_unlock:
-            lock.ask(wire.Command.UNLOCK)
+            lock.ask(wire.Command.UNLOCK, patience_s=FIRST_RETRY_S)
         else:
             self.say_of_lock("Ignored UNLOCK. Remote unlock needs --allow-unlock.")
 

@@ -12,6 +12,7 @@ from . import (
     door,
     enrolling,
     flashing,
+    identifying,
     people,
     research,
     simulating,

@@ -54,7 +54,7 @@ def match_line(file: str, match: "Match") -> str:
 @click.option("--features", "kind", type=click.Choice(["mfcc", "lpcc"]), help="gmm, cascade: mfcc.")
 @click.option("--order", type=click.IntRange(1, 31), help="gmm, cascade: 12.")
 @click.option("--differences", type=click.IntRange(0, 2), help="gmm: 0. cascade: 2.")
-@click.option("--gaussians", type=click.IntRange(1, 64), help="gmm: 4. cascade: 8.")
+@click.option("--gaussians", type=click.IntRange(1, 64), help="gmm: 4. cascade: 16.")
 @click.option("--candidates", type=click.IntRange(1), help="cascade: DTW keeps 3.")
 @click.option(
     "--start", type=click.Choice(["random", "kmeans", "annealing"]), help="cascade: annealing."

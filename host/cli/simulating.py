@@ -47,7 +47,7 @@ def enrol_example(lock: "Lock", name: str, mode: Mode, clips: str) -> None:
     enrol(lock, User(name.encode(), Access(enabled=True)), mode, MODES[mode].from_files(paths))
     report(
         {"user": name, "takes": len(paths)},
-        f'Enrolled "{name}" for a {explain.word(mode)}, from {len(paths)} takes of a synthetic voice.',
+        f'Enrolled "{name}" for a {explain.word(mode)}, in a synthetic voice.',
     )
 
 

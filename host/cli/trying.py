@@ -31,9 +31,7 @@ def verify(file: Path | None, plot: Path | None) -> None:
         if not file:
             from ..link.microphone import record_utterance
 
-            say(
-                "Speak now. For a challenge, say your words in order, with a short pause after each."
-            )
+            say("Speak now. For a challenge, say your words in order, and pause after each.")
             samples = audio.to_samples(record_utterance(lock))
         pcm = audio.as_attempt(samples, [listing.mode for listing in lock.users()])
         verdict = lock.verify(pcm.tobytes())

@@ -44,7 +44,7 @@ def warped_distance(test: Singles, template: Singles) -> float:
 @dataclass(frozen=True)
 class Cascade:
     features: Features = Features(differences=2)  # noqa: RUF009 (it is frozen)
-    gaussians: int = 8
+    gaussians: int = 16
     candidates: int = 3
     start: Literal["random", "kmeans", "annealing"] = "annealing"
     distance: Literal["kl", "bhattacharyya"] = "kl"

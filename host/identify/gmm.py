@@ -1,4 +1,4 @@
-"""Tazi, Benabbou and Harti's method: the speaker whose GMM gives the highest mean log-likelihood."""
+"""Tazi, Benabbou and Harti's method: whose GMM gives the highest mean log-likelihood?"""
 
 from dataclasses import dataclass, field
 

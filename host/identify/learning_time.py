@@ -32,7 +32,7 @@ def shortened(recordings: Recordings, seconds: float) -> Recordings:
     """Each user's first seconds of speech."""
 
     def first(own: Sequence[audio.Samples]) -> list[audio.Samples]:
-        kept, left = [], seconds
+        kept, left = list[audio.Samples](), seconds
         for samples in own:
             if left > 0:
                 piece, amount = pieces(samples, left)[0]

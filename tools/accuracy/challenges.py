@@ -97,7 +97,7 @@ def visit(
 
 def measure(channel: sets.Channel) -> dict[str, dict[str, list[Verdict]]]:
     """For each condition, the verdicts on each kind of visitor."""
-    users = list(enumerate(product(sets.spoken("arabic"), VOCABULARIES)))
+    users: list[tuple[int, User]] = list(enumerate(product(sets.spoken("arabic"), VOCABULARIES)))
     built = in_parallel(lambda user: enrol(user[1], channel, np.random.default_rng(user[0])), users)
     voiceprints = {user: made for (_, user), made in zip(users, built, strict=True) if made}
     jobs = list(product(sets.CONDITIONS, voiceprints, range(VISITS)))

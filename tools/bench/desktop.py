@@ -101,7 +101,10 @@ def fill_and_time_lock(image: Path) -> None:
     lock = Lock(port := MeteredPort(image))
     lock.sign_in()
     voiceprint = bytes(passphrase.build(passphrase.from_files(TAKES)))
-    people = [backup.Person(f"user {n}", True, voiceprint, b"") for n in range(wire.MAX_USERS - 1)]
+    people = [
+        backup.Person(f"user {n}", wire.Access(True), voiceprint, b"", b"")
+        for n in range(wire.MAX_USERS - 1)
+    ]
     backup.restore(lock, backup.Snapshot(lock.status().config, people), replace=True)
     start = port.elapsed_s()
     snapshot = backup.take_snapshot(lock)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -95,7 +96,10 @@ def iterations() -> Table:
         )
         return round(float(np.mean([len([*run]) for run in runs])), 1)
 
-    cases = {"gmm, to 1e-3": (Gmm(), 1e-3), "cascade, to 1e-3": (Cascade(), 1e-3)}
+    cases: dict[str, tuple[Gmm | Cascade, float]] = {
+        "gmm, to 1e-3": (Gmm(), 1e-3),
+        "cascade, to 1e-3": (Cascade(), 1e-3),
+    }
     cases["cascade, to 1e-5"] = (Cascade(), 1e-5)
     starts = {"random": mixture.at_random, "k-means": mixture.kmeans, "annealed": anneal}
     rows = {
@@ -119,7 +123,7 @@ def outliers() -> Table:
 
     starts: dict[str, mixture.Start] = {
         "k-means": mixture.kmeans,
-        "annealed, any cluster size": lambda *given: anneal(*given, least_members=0),
+        "annealed, any cluster size": partial(anneal, least_members=0),
         "annealed, as shipped": anneal,
     }
     rows = {name: polluted(start) for name, start in starts.items()}

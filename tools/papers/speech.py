@@ -32,7 +32,7 @@ def arabic(
     learning_s: float, test_s: float, same_text: bool, speakers: int = 12, seed: int = 0
 ) -> tuple[Recordings, Recordings]:
     """All learn from the same words. Tests are other takes, of those words or of others."""
-    rng, learning, tests = np.random.default_rng(seed), {}, {}
+    rng, learning, tests = np.random.default_rng(seed), {}, dict[str, list[Samples]]()
     spoken = dict([*sets.spoken("arabic").items()][:speakers])
     known, unknown = np.split(rng.permutation(sorted(next(iter(spoken.values())))), 2)
     for speaker, said in spoken.items():

@@ -1,0 +1,29 @@
+name: CI
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  ci:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    env:
+      VOICELOCK_SPEECH: ${{ github.workspace }}/../speech
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v2
+      # The corpus is not in the repository, and CI allows no test to be skipped for want of it.
+      - name: Fetch the speech corpus
+        env:
+          ARCHIVE_URL: ${{ vars.SPEECH_ARCHIVE_URL }}
+        run: |
+          set -o pipefail
+          curl --fail --location --silent --show-error \
+            "${ARCHIVE_URL:?Set the repository variable SPEECH_ARCHIVE_URL: see docs/architecture.md}" |
+            tar --extract --gzip --directory ..
+      - run: .ci/run
