@@ -72,7 +72,7 @@ class Decision:
         return max(challenge.weigh(self.security), key=verdict.merit)
 
     def advance(self, challenge: Challenge) -> Progress:
-        """A wrong word shows only at the end, so a guesser cannot tell which it was."""
+        """From here on a wrong word shows only at the end, so a guesser cannot tell which."""
         finished = challenge.answered == p.CHALLENGE_WORDS
         self.verdict = self.best_answer(challenge) if finished else verdict.blank(Reason.TOO_SLOW)
         return Progress.DECIDED if finished else Progress.NEXT_SIGNAL

@@ -8,6 +8,7 @@ from . import dtw, gmm, verdict
 from . import params as p
 from .feature_set import Features, pool_segments, sketch
 from .protocol import Mode, Reason, Security, Verdict
+from .tables import Ints
 from .vector import cosine_q8, integers
 from .voiceprint import Passphrase, Voiceprint
 
@@ -21,6 +22,12 @@ class Evidence:
     middle: int = 0
 
 
+def middle_step(times: Ints, path: Ints) -> int:
+    """By the middle half of the path, which a clipped start or end moves least."""
+    quarter = len(path) // 4
+    return int(times[path[quarter:-quarter]].sum()) // (len(path) - 2 * quarter)
+
+
 def compare(features: Features, voiceprint: Voiceprint) -> Evidence:
     passphrase = voiceprint.text.passphrase
     template = integers(passphrase.phrase)[: passphrase.steps]
@@ -29,7 +36,7 @@ def compare(features: Features, voiceprint: Voiceprint) -> Evidence:
     if path is not None:
         segments = pool_segments(features.embeddings, path)
         segments_q8 = cosine_q8(segments, integers(passphrase.segments)) >> 3
-        middle = int(features.times[path].sum()) // len(path)
+        middle = middle_step(features.times, path)
     return Evidence(
         cosine_q8(features.voice, integers(voiceprint.voice)),
         segments_q8,

@@ -1,14 +1,21 @@
 """A lock's users and settings as a snapshot: taking one, and putting it on a lock."""
 
+from collections.abc import Iterable
 from ctypes import sizeof
 from dataclasses import dataclass
 
 from fixedpoint import protocol as wire
-from fixedpoint.voiceprint import ATTEMPT_VERSION, ATTEMPTS_KEPT, Attempt, Voiceprint
+from fixedpoint.voiceprint import (
+    ATTEMPT_VERSION,
+    ATTEMPTS_KEPT,
+    ATTEMPTS_PER_PAGE,
+    Attempt,
+    Voiceprint,
+)
 
 from . import doors
 from ._firmware import ffi, lib
-from .enrolment.enrol import check_model, known_access
+from .enrolment.enrol import check_model, known_access, remember_takes
 from .enrolment.modes import MODES
 from .enrolment.takes import unpack
 from .errors import RefusedError
@@ -70,16 +77,24 @@ def current_voiceprint(person: Person) -> bytes:
     return bytes(MODES[mode].build(takes))
 
 
-def add_attempts(lock: Lock, people: list[Person]) -> None:
-    """The newest that there is room for. None that the lock has may be pushed out."""
-    present = [bytes(attempt.fingerprint) for attempt in lock.attempts()]
-    theirs = [attempt for person in people for attempt in records(Attempt, person.attempts)]
-    new = [
-        a for a in theirs if a.version == ATTEMPT_VERSION and bytes(a.fingerprint) not in present
-    ]
-    new.sort(key=lambda attempt: -attempt.number)
-    for attempt in reversed(new[: max(ATTEMPTS_KEPT - len(present), 0)]):
-        lock.add_attempt(attempt)
+def add_attempts(lock: Lock, people: list[Person], least: int) -> None:
+    """Their newest that there is room for, and `least` even at the cost of the lock's oldest."""
+
+    def by_marks(attempts: Iterable[Attempt]) -> dict[bytes, Attempt]:
+        return {bytes(a.fingerprint): a for a in attempts if a.version == ATTEMPT_VERSION}
+
+    present = by_marks(lock.attempts())
+    theirs = by_marks(a for person in people for a in records(Attempt, person.attempts))
+    new = sorted(theirs.keys() - present.keys(), key=lambda marks: -theirs[marks].number)
+    new = new[: max(ATTEMPTS_KEPT - len(present), least)]
+    wanted = [*present, *reversed(new)][-ATTEMPTS_KEPT:]
+    # Removed users leave holes, so the ring may drop a page of wanted ones. Those go in again.
+    for _ in range(wire.ATTEMPT_PAGES + 1 if new else 0):
+        held = by_marks(lock.attempts())
+        if not (missing := [marks for marks in wanted if marks not in held]):
+            return
+        for marks in missing:
+            lock.add_attempt(theirs.get(marks) or present[marks])
 
 
 def add_people(
@@ -106,12 +121,17 @@ def add_people(
     # These come first, so that nobody is ever held to a laxer level or open to a replay.
     if config:
         lock.configure(config)
-    add_attempts(lock, people)
+    newcomers = any(person.name not in sound for person in people)
+    add_attempts(lock, people, least=ATTEMPTS_PER_PAGE if newcomers or clashes else 0)
+    for name in clashes:
+        remember_takes(lock, name)
     for person, voiceprint in with_progress(iter(plan), len(plan), "Writing users"):
         access, listing = person.access, present.get(person.name)
         # An old backup must not quietly undo a limit, a disabling or a use.
-        if listing and listing.health != wire.Health.DAMAGED and not replace:
-            access = listing.user.access if access.enabled else disabled(listing.user.access)
+        if listing and not replace:
+            damaged = listing.health == wire.Health.DAMAGED
+            access = access if damaged else listing.user.access
+            access = disabled(access) if damaged or not person.access.enabled else access
         lock.store(wire.User(person.name.encode(), access), voiceprint, replace=True)
         if person.takes:
             lock.folder.write(lock.folder.takes_file(person.name), person.takes)
@@ -131,6 +151,12 @@ def restore(lock: Lock, snapshot: Snapshot, replace: bool) -> None:
 
 def copy_to(lock: Lock, snapshot: Snapshot, replace: bool) -> None:
     """The people alone, and the time zone for their hours if the lock has none."""
+    for person in snapshot.people:
+        listing = None if replace else lock.find(person.name)
+        if listing and bytes(known_access(listing)) != bytes(person.access):
+            raise RefusedError(
+                f"{person.name} is there with other limits. Add --replace to overwrite them."
+            )
     config = lock.status().config
     needs_zone = snapshot.config.zone.name and not config.zone.name
     config.zone = snapshot.config.zone

@@ -52,7 +52,7 @@ def parse_span(text: str) -> Window:
     if max(start_m, end_m) > 59 or start >= DAY_MINUTES or end > DAY_MINUTES or start == end:
         raise InputError(f"'{text}' is no span of time. {EXAMPLE}")
     # It would let the guest in all night, and was most likely meant for the day.
-    if end < start <= 12 * 60 and not text.startswith("0"):
+    if end < start <= 12 * 60:
         raise InputError(f"'{text}' ends before it starts. {EXAMPLE}")
     return start, end if end > start else end + DAY_MINUTES
 

@@ -39,7 +39,7 @@ void vl_decision_start(vl_decision *decision, const vl_roster *roster, const uin
     }
 }
 
-/* A wrong word shows only at the end, so a guesser cannot tell which it was. */
+/* From here on a wrong word shows only at the end, so a guesser cannot tell which it was. */
 static vl_progress advance(vl_decision *decision, vl_security security)
 {
     bool finished = decision->challenge.answered == VL_CHALLENGE_WORDS;

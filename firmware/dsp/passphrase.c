@@ -27,10 +27,11 @@ void vl_passphrase_compare(const vl_features *features, const vl_voiceprint *voi
     evidence->segments_q8 =
         vl_cosine_q8(segments, (const int8_t *)passphrase->segments, sizeof segments) >> 3;
     evidence->phrase_distance = vl_dtw_mismatch(template_frames, rows, attempt, path);
-    for (int row = 0; row < rows; row++) {
+    /* By the middle half of the path, which a clipped start or end moves least. */
+    for (int row = rows / 4; row < rows - rows / 4; row++) {
         evidence->middle += features->times[path[row]];
     }
-    evidence->middle /= rows;
+    evidence->middle /= rows - 2 * (rows / 4);
 }
 
 static int32_t voice_score_q8(const vl_evidence *evidence)

@@ -58,12 +58,15 @@ vl_progress vl_judge_utterance(vl_lock *lock)
     return progress;
 }
 
-/* Whether a recording of this try could open the door later. */
+/* Whether a recording of this try could open the door later. A disabled user's is left out, so
+ * that whoever has been shut out cannot wash the others' away. */
 static bool worth_stealing(const vl_verdict *verdict)
 {
     switch (verdict->reason) {
     case VL_REASON_ACCEPTED:
+    case VL_REASON_EXPIRED:
     case VL_REASON_OUT_OF_HOURS:
+    case VL_REASON_USED_UP:
     case VL_REASON_CLOCK_UNSET:
     case VL_REASON_WRONG_VOICE:
         return verdict->mode == VL_MODE_PASSPHRASE &&

@@ -39,6 +39,8 @@ static void conclude(vl_lock *lock)
     } else {
         lock->visit.refused_until_ms = lock->clock.now_ms + SHOW_REFUSAL_MS;
         if (lock->visit.try_counted) {
+            /* After a power cut, a guest's honest tries must not lock everybody else out. */
+            lock->log.failures -= verdict->reason == VL_REASON_CLOCK_UNSET;
             vl_log_add(&lock->log, VL_EVENT_REFUSED, verdict->reason, verdict->name,
                        verdict->voice_q8);
             vl_lockout_start(&lock->lockout, &lock->log);

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..errors import InputError, LockError, missing_extra
-from .entities import OFFLINE
+from .entities import OFFLINE, ONLINE
 
 try:
     from paho.mqtt import client as mqtt
@@ -23,8 +23,10 @@ except ImportError:
 
 DEFAULT_PORTS = {"mqtt": 1883, "mqtts": 8883}
 KEEP_ALIVE_S = 15
-LONGEST_RETRY_S = 8
-STALE_COMMAND_S = 2
+LONGEST_RETRY_S = 4
+STALE_COMMAND_S, CHECK_LINE_S = 2, 0.5
+SETTLE_S = 1  # Lets Home Assistant subscribe to what it has just discovered.
+RETURN_S = 11  # After an outage it tries the broker every ten seconds.
 GOODBYE_S = 2
 BAD_CREDENTIALS = ("Bad user name or password", "Not authorized")
 
@@ -68,9 +70,13 @@ def find_broker(url: str, ca_file: Path | None, cert_file: Path | None) -> Broke
 class Connection:
     """Its callbacks run on paho's thread, and only leave notes for the lock's."""
 
-    def __init__(self, broker: Broker, root: str, say: Callable[[str], None]) -> None:
+    def __init__(self, broker: Broker, root: str, prefix: str, say: Callable[[str], None]) -> None:
         self.broker, self.root, self.say = broker, root, say
+        self.birth_topic = f"{prefix}/status"
         self.connected_at: float | None = None
+        self.audience_at = 0.0  # When Home Assistant can be counted on to be listening.
+        self.checked_at: float | None = None  # When a check was sent that is still unanswered.
+        self.current_at = -float("inf")  # All that the broker sent before then has arrived.
         self.refusal: LockError | None = None  # One that trying again cannot cure.
         self.commands = deque[tuple[float, bytes]](maxlen=1)
         self.unconfirmed: set[int] = set()
@@ -89,7 +95,7 @@ class Connection:
         client.reconnect_delay_set(max_delay=LONGEST_RETRY_S)
         client.on_connect, client.on_connect_fail = self.on_connect, self.on_connect_fail
         client.on_disconnect, client.on_message = self.on_disconnect, self.on_message
-        client.on_publish = self.on_publish
+        client.on_publish, client.on_subscribe = self.on_publish, self.on_subscribe
         client.connect_async(broker.host, broker.port, KEEP_ALIVE_S, clean_start=True)
         client.loop_start()
 
@@ -101,12 +107,30 @@ class Connection:
         elif reason.is_failure:
             self.say(f"The broker said: {reason}. Trying again.")
         else:
-            never_retained = SubscribeOptions(
-                qos=0, retainAsPublished=True, retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND
-            )
-            client.subscribe(f"{self.root}/command", options=never_retained)
+            self.subscribe()
+            self.audience_at = time.monotonic() + (RETURN_S if self.audience_at else SETTLE_S)
             self.connected_at = time.monotonic()
             self.say("Connected to the broker.")
+
+    def subscribe(self) -> None:
+        never_retained = SubscribeOptions(
+            qos=0, retainAsPublished=True, retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND
+        )
+        self.checked_at = time.monotonic()
+        topics = (f"{self.root}/command", self.birth_topic)
+        self.client.subscribe([(topic, never_retained) for topic in topics])
+
+    def check_line(self) -> None:
+        """A command bears no time, but it is no older than the last request answered before it.
+
+        Subscribing again is a request that changes nothing and that nobody else sees.
+        """
+        due = time.monotonic() - self.current_at > CHECK_LINE_S
+        if self.connected_at and self.checked_at is None and due:
+            self.subscribe()
+
+    def on_subscribe(self, *_: Any) -> None:
+        self.current_at, self.checked_at = self.checked_at or self.current_at, None
 
     def on_connect_fail(self, *_: Any) -> None:
         error = sys.exception()  # paho calls this while it handles the error.
@@ -115,7 +139,10 @@ class Connection:
                 f"The broker's certificate is not trusted: {error.verify_message}. See --ca-file."
             )
         else:
-            self.say(f"Cannot reach {self.broker.host}:{self.broker.port}: {error}. Trying again.")
+            broker = (
+                f"{self.broker.host}:{self.broker.port}{' over TLS' if self.broker.tls else ''}"
+            )
+            self.say(f"Cannot reach {broker}: {error}. Trying again.")
 
     def on_disconnect(self, _: Any, __: Any, flags: Any, reason: Any, properties: Any) -> None:
         self.connected_at = None
@@ -127,10 +154,13 @@ class Connection:
             self.say("The broker closed the connection. Trying again.")
 
     def on_message(self, _: Any, __: Any, message: mqtt.MQTTMessage) -> None:
-        if message.retain:
+        if message.topic == self.birth_topic:
+            if message.payload == ONLINE.encode():
+                self.audience_at = time.monotonic() + SETTLE_S
+        elif message.retain:
             self.say("Ignored a retained command.")
         else:
-            self.commands.append((time.monotonic(), bytes(message.payload)))
+            self.commands.append((self.current_at, bytes(message.payload)))
 
     def on_publish(self, _: Any, __: Any, message_id: int, reason: Any, properties: Any) -> None:
         if reason.is_failure:
@@ -139,9 +169,12 @@ class Connection:
             self.confirmed.append(message_id)
 
     def fresh_command(self) -> bytes | None:
-        """One that had to wait for the lock is dropped: whoever sent it may have gone."""
-        received_at, command = self.commands.pop() if self.commands else (0, None)
-        return command if time.monotonic() - received_at < STALE_COMMAND_S else None
+        """One that was held up on the way is dropped: whoever sent it may have gone."""
+        sent_after, command = self.commands.pop()
+        if time.monotonic() - sent_after < STALE_COMMAND_S:
+            return command
+        self.say("Ignored a command that came late.")
+        return None
 
     def publish(self, topic: str, payload: str, retain: bool = False) -> None:
         """paho sends it again after a reconnection, until the broker confirms it."""

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
 
@@ -13,6 +14,7 @@ from fixedpoint import protocol as wire
 from .. import explain, guests
 from ..doors import Door
 from ..errors import VoicelockError
+from ..home import LockFolder
 from ..link import sharing
 from ..link.lock import Lock
 from ..link.port import address_of
@@ -23,7 +25,6 @@ from .broker import Broker, Connection
 POLL_S = 0.2
 RETRY_S = 1.0
 LENT_S = 10  # A command may have the port this long before the lock counts as unavailable.
-SETTLE_S = 1.0  # Lets Home Assistant subscribe to what it has just discovered.
 CLOCK_SLACK_S = 2
 ZONE_CHECK_S = 86_400
 EVENTS_AT_ONCE = 32
@@ -43,7 +44,9 @@ class Relay:
         self.door, self.options, self.stop = door, options, stop
         self.root = entities.root_of(door.id)
         self.say_of_lock, self.say_of_broker = (once(door.title, say) for _ in range(2))
-        self.connection = Connection(options.broker, self.root, self.say_of_broker)
+        self.connection = Connection(
+            options.broker, self.root, options.discovery_prefix, self.say_of_broker
+        )
         self.unsaved: wire.Event | None = None  # The newest that is sent but not confirmed.
         self.sent = self.late_until = 0
         self.zone_checked_at = -float("inf")
@@ -56,12 +59,13 @@ class Relay:
                 try:
                     with self.door.connected(patience_s=LENT_S) as lock:
                         self.serve(lock)
-                except VoicelockError as error:
+                except (VoicelockError, OSError) as error:
                     self.say_of_lock(str(error))
                     self.connection.keep({f"{self.root}/availability": entities.OFFLINE})
                     self.stop.wait(RETRY_S)
         finally:
             self.connection.close()
+            self.save_bookmark()
 
     def serve(self, lock: Lock) -> None:
         """Until a command wants the port."""
@@ -71,6 +75,7 @@ class Relay:
         self.say_of_lock("Connected to the lock.")
         while not (self.stop.is_set() or self.connection.refusal or turn.is_wanted()):
             next_poll = time.monotonic() + POLL_S
+            self.connection.check_line()
             self.obey(lock)
             status = lock.status()
             self.keep_time(lock, status)
@@ -100,6 +105,11 @@ class Relay:
             self.zone_checked_at = time.monotonic()
             guests.keep_zone_current(lock, status.config)
 
+    def save_bookmark(self) -> None:
+        if self.unsaved and self.connection.all_confirmed():
+            bookmark.save(LockFolder(self.door.id), self.unsaved)
+            self.unsaved = None
+
     def forward_events(self, lock: Lock, status: wire.Status) -> None:
         """While the broker is away, events wait in the lock's own log."""
         connected_at = self.connection.connected_at
@@ -107,10 +117,8 @@ class Relay:
             self.late_until = status.last_event
         if not (connected_at and self.connection.all_confirmed()):
             return
-        if self.unsaved:
-            bookmark.save(lock.folder, self.unsaved)
-            self.unsaved = None
-        if status.last_event == self.sent or time.monotonic() - connected_at < SETTLE_S:
+        self.save_bookmark()
+        if status.last_event == self.sent or time.monotonic() < self.connection.audience_at:
             return
         self.sent = bookmark.find(lock)
         events = list(islice(lock.events(self.sent), EVENTS_AT_ONCE))
@@ -148,8 +156,9 @@ def run(
     doors: list[Door], options: Options, stop: threading.Event, say: Callable[[str], None]
 ) -> None:
     """Until `stop` is set, or the broker refuses for good."""
-    sharing.begin_sharing()
-    with ThreadPoolExecutor(len(doors)) as pool:
+    with ExitStack() as claims, ThreadPoolExecutor(len(doors)) as pool:
+        for door in doors:
+            claims.enter_context(sharing.bridging(door.id))
         relays = [pool.submit(Relay(door, options, stop, say).run) for door in doors]
         try:
             while not (stop.is_set() or wait(relays, RETRY_S, FIRST_EXCEPTION).done):

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from ..errors import InputError
-from .shared import FILE, check_new_file, connected, lock_options, report
+from .shared import FILE, check_new_file, connected, counted, lock_options, report
 
 
 def password(new: bool) -> str:
@@ -35,7 +35,10 @@ def backup(file: Path, replace: bool) -> None:
         snapshot = take_snapshot(lock)
     write_private(file, encrypt(archive.pack(snapshot), secret))
     count = len(snapshot.people)
-    report({"file": str(file), "users": count}, f"Saved {count} users and the settings to {file}.")
+    report(
+        {"file": str(file), "users": count},
+        f"Saved {counted(count, 'user')} and the settings to {file}.",
+    )
 
 
 @click.command()
@@ -54,7 +57,9 @@ def restore(file: Path, replace: bool) -> None:
     with connected() as lock:
         snapshots.restore(lock, snapshot, replace)
     count = len(snapshot.people)
-    report({"file": str(file), "users": count}, f"Restored {count} users and the settings.")
+    report(
+        {"file": str(file), "users": count}, f"Restored {counted(count, 'user')} and the settings."
+    )
 
 
 COMMANDS = (backup, restore)

@@ -1,5 +1,6 @@
 """`host enroll`."""
 
+import os
 from pathlib import Path
 
 import click
@@ -7,15 +8,20 @@ import click
 from fixedpoint import protocol as wire
 
 from .. import explain
+from ..errors import InputError
 from ..names import check_name
 from . import shared
 from .shared import FILE, connected, lock_options, report, say
 
 
 def present_mode(name: str) -> wire.Mode | None:
+    from ..enrolment.takes import unpack
+
     with connected() as lock:
-        listing = lock.find(name)
-    return wire.Mode(listing.mode) if listing and listing.health == wire.Health.SOUND else None
+        listing, takes = lock.find(name), lock.folder.takes(name)
+    if listing and listing.health == wire.Health.SOUND:
+        return wire.Mode(listing.mode)
+    return unpack(takes)[1] if takes else None
 
 
 @click.command()
@@ -41,6 +47,10 @@ def enroll(
     from ..enrolment.modes import MODES
     from ..guests import Limits
 
+    if Path(name).suffix and os.path.isfile(name):  # noqa: PTH113 (a name may be too long for Path)
+        raise InputError(
+            f"{name} is a file. Give the person's name first: host enroll NAME FILE..."
+        )
     name = check_name(name)
     if not files:
         shared.require_microphone()
@@ -53,7 +63,7 @@ def enroll(
         takes = takes or MODES[mode].from_microphone(Studio(lock, say))
         enrol(lock, wire.User(name.encode(), access), mode, takes, replace)
     if not access.enabled:
-        say(f"{name} stays disabled until `host users enable`.")
+        say(f"{name} stays disabled until `host users enable`. Check their limits first.")
     if mode == wire.Mode.PASSPHRASE and passphrase.odd_one_out(takes) is not None:
         say("These takes differ a lot. Check that they are one phrase, and try `host verify`.")
     fields = {"user": name, "mode": explain.word(mode), "takes": len(takes)}

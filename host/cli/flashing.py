@@ -9,7 +9,7 @@ from fixedpoint.protocol import BoardKind
 
 from ..errors import InputError, LockError, RefusedError
 from ..home import home
-from .shared import confirm, connected, lock_options, pair_with, report, say, simulated
+from .shared import confirm, connected, counted, lock_options, pair_with, report, say, simulated
 
 
 @click.command()
@@ -68,7 +68,7 @@ def flash(upload_port: str | None, erase: bool, build_only: bool) -> None:
     if disabled := [person.name for person in saved.people if not person.access.enabled]:
         say(f"Disabled: {', '.join(disabled)}.")
     count = len(saved.people)
-    report({"flashed": True, "users": count}, f"Flashed, and put back {count} users.")
+    report({"flashed": True, "users": count}, f"Flashed, and put back {counted(count, 'user')}.")
 
 
 COMMANDS = (flash,)

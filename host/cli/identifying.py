@@ -67,8 +67,8 @@ def identify(
 ) -> None:
     """Name the speaker of each of FILES, among the users in ENROLL.csv (user,path).
 
-    gmm is Tazi's method, cascade is Chen's, and lock is the firmware's. Each option names the
-    methods that take it, and its default.
+    gmm is Tazi's method, cascade is Chen's, and lock is the firmware's. The first two name the
+    nearest user even for a stranger. Each option lists the methods that take it, with defaults.
     """
     from .. import audio
     from ..evaluation.lists import read_enrolment
@@ -90,9 +90,22 @@ def identify(
         say(f"Learning from {seconds:g} s of each user's speech.")
         recordings = shortened(recordings, seconds)
     name_speaker = chosen.enrol(recordings)
-    matches = each_in_parallel(lambda file: name_speaker(audio.read(Path(file))), files)
-    for file, match in zip(files, matches, strict=True):
-        report({"file": file, "user": match.user, "sure": match.sure}, match_line(file, match))
+
+    def attempt(file: str) -> "Match | InputError":
+        try:
+            return name_speaker(audio.read(Path(file)))
+        except InputError as error:
+            return error
+
+    unread = 0
+    for file, match in zip(files, each_in_parallel(attempt, files), strict=True):
+        if isinstance(match, InputError):
+            unread += 1
+            say(str(match))
+        else:
+            report({"file": file, "user": match.user, "sure": match.sure}, match_line(file, match))
+    if unread:
+        raise InputError(f"{unread} of the {len(files)} files could not be read.")
 
 
 COMMANDS = (identify,)

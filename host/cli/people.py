@@ -97,21 +97,29 @@ def list_users() -> None:
 @users.command("set")
 @click.argument("name", type=tidy_name)
 @shared.limit_options
+@everywhere_option
 @lock_options
-def set_limits(name: str, **limits: str | None) -> None:
+def set_limits(name: str, everywhere: bool, **limits: str | None) -> None:
     """Make NAME a guest, or change their limits. The lock enforces them itself."""
     from ..guests import Limits
 
     if Limits(**limits) == Limits():
         raise InputError("Give --expires, --hours or --uses.")
-    with connected() as lock:
+
+    def change(lock: "Lock") -> explain.Fields:
         listing = sound_listing(lock, name)
         listing.user.access = Limits(**limits).apply(lock, listing.user.access)
         save_access(lock, listing)
         config = lock.status().config
-    shared.report_fields(
-        user_fields(listing, config) | {"timezone": config.zone.name.decode() or None}
-    )
+        return user_fields(listing, config) | {"timezone": config.zone.name.decode() or None}
+
+    if everywhere:
+        at_every_lock(
+            name, lambda lock: bool(lock.find(name) and change(lock)), "Set the limits of"
+        )
+        return
+    with connected() as lock:
+        shared.report_fields(change(lock))
 
 
 @users.command()
@@ -158,7 +166,7 @@ def remove(name: str | None, everywhere: bool, damaged: bool) -> None:
     if name is None:
         with connected() as lock:
             count = lock.remove_damaged()
-        report({"removed": count}, f"Removed {count} damaged records.")
+        report({"removed": count}, f"Removed {shared.counted(count, 'damaged record')}.")
         return
 
     def erase(lock: "Lock") -> bool:

@@ -114,6 +114,10 @@ def report(result: object, *lines: str) -> None:
             click.echo(printable(line))
 
 
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'s' * (count != 1)}"
+
+
 def as_text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fixedpoint.protocol import Access, Mode, User
+from fixedpoint.protocol import Access, Mode, Reason, User
 
 from .. import explain
 from ..errors import InputError, LockError
@@ -111,18 +111,24 @@ def unix_time(text: str) -> int:
 @json_option
 def sim(image: Path, files: tuple[str, ...], play: bool, answer: bool, time: int | None) -> None:
     """Run the firmware on this computer with IMAGE as its flash, and print its serial port."""
+    from ..link.port import image_of
     from ..sim.port import SimulatorPort
     from ..sim.server import Server, read_sounds
 
     if play + answer != bool(files):
         raise InputError("Give FILES with either --play or --answer: host sim IMAGE --play FILE...")
     visitors = [read_sounds(Path(file), answer) for file in files]
+    image = image_of(str(image)) or image
+    if not image.exists():
+        say(f"There is no {image}, so this is a new lock with nobody on it.")
     with closing(SimulatorPort(image)) as port:
         simulator = port.simulator
         if time:
             simulator.set_clock(time)
         for file, sounds in zip(files, visitors, strict=True):
             visit = simulator.answer(sounds) if answer else simulator.visit(sounds[0])
+            if answer and not visit.signals and visit.verdict.reason != Reason.LOCKED_OUT:
+                say("The light showed no signal. Is anybody enrolled with --mode challenge?")
             fields = visit_fields(file, visit)
             outcome = "opened for {user}" if visit.opened else "stayed locked ({reason})"
             report(fields, f"{file}: {outcome.format(**fields)}", *signals_lines(visit))

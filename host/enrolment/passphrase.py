@@ -9,7 +9,7 @@ from fixedpoint import fingerprint
 from fixedpoint import params as p
 from fixedpoint.feature_set import Features, pool_segments, sketch
 from fixedpoint.gmm import likelihood_ratio_q8
-from fixedpoint.passphrase import Evidence, voice_score_q8
+from fixedpoint.passphrase import Evidence, middle_step, voice_score_q8
 from fixedpoint.protocol import Mode
 from fixedpoint.tables import Ints
 from fixedpoint.vector import cosine_q8
@@ -94,7 +94,8 @@ def self_score_q8(examples: list[list[Features]], segments: list[list[Ints]]) ->
 
 def marks_of(speech: Speech, template: Ints) -> Ints:
     _, path = align(template, speech.features.phrase)
-    middle = int((speech.features.times if path is None else speech.features.times[path]).mean())
+    times = speech.features.times
+    middle = middle_step(times, np.arange(len(times)) if path is None else path)
     return fingerprint.marks(
         fingerprint.changes_q6(speech.levels, speech.noise, speech.times, middle)
     )

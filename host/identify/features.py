@@ -21,6 +21,7 @@ from .lpcc import lpcc
 from .method import Recordings
 
 LEAST_FRAMES = 12
+LEVEL_RANGE = 12 * p.OCTAVE  # Below the peak. Lower levels tell of the room, not of the speaker.
 Extractor = Callable[[audio.Samples], Singles | None]
 
 
@@ -56,7 +57,8 @@ class Features:
         if speech.sum() < LEAST_FRAMES:
             return None
         if self.kind == "mfcc":
-            parts = [levels @ DCT[:, 1 : self.order + 1]]
+            floor = np.percentile(levels.max(1), 99) - LEVEL_RANGE
+            parts = [np.maximum(levels, floor) @ DCT[:, 1 : self.order + 1]]
         else:
             emphasised = pcm - EMPHASIS * np.append(0, pcm[:-1])
             frames = sliding_window_view(emphasised, p.FRAME_SAMPLES)[:: p.HOP_SAMPLES]

@@ -1,6 +1,5 @@
 """The firmware's own choice among everybody who is enrolled."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from fixedpoint import params as p
@@ -26,14 +25,15 @@ class OnLock:
 
     def voiceprint(self, user: str, recordings: Recordings) -> Voiceprint:
         """No door depends on it, so any amount of speech will do."""
-        takes = []
+        takes, complaint = [], "is missing."
         for samples in recordings[user]:
-            with suppress(BadTakeError):
+            try:
                 takes += MODES[self.mode].make_takes(samples)
+            except BadTakeError as error:
+                complaint = str(error)
         if not takes:
             raise InputError(
-                f"No recording of {user} is fit for --mode {self.mode.name.lower()}. "
-                "`host enroll` on a simulated lock says why."
+                f"No recording of {user} suits --mode {self.mode.name.lower()}. One {complaint}"
             )
         return MODES[self.mode].build(
             takes[: p.MAX_TAKES if self.mode == Mode.PASSPHRASE else None]

@@ -90,7 +90,7 @@ class Lock:
         """So that the lock can be found by its name."""
         self.folder.note_whereabouts(name=self.status().config.name.decode(errors="replace"))
         port = address_of(self.port_name, follow_links=False)
-        if self.folder.whereabouts()["port"] != port:
+        if port not in ("", self.folder.whereabouts()["port"]):
             adapter = None if image_of(port) else adapters().get(address_of(port))
             self.folder.note_whereabouts(port=port, adapter=adapter or "")
 

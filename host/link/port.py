@@ -98,7 +98,8 @@ def find_port() -> str:
         )
     if not found:
         raise NoPortError(
-            "No USB serial adapter found. Plug it in, or use --port (sim:IMAGE to simulate)."
+            "No USB serial adapter found. Plug it in, or use --lock NAME or --port "
+            "(sim:IMAGE to simulate)."
         )
     return found[0]
 

@@ -50,9 +50,20 @@ class BusyError(LockError):
         super().__init__(f"{address} is busy. Let the other `host` command finish.")
 
 
-def begin_sharing() -> None:
-    home().mkdir(0o700, parents=True, exist_ok=True)
+@contextmanager
+def bridging(lock_id: str) -> Iterator[None]:
+    """Two bridges for one lock would take its port and its session from each other for ever."""
+    from filelock import FileLock
+
     folder().mkdir(0o700, exist_ok=True)
+    with ExitStack() as claim:
+        try:
+            claim.enter_context(FileLock(folder() / f"{lock_id}.bridged", timeout=0, mode=0o600))
+        except TimeoutError:
+            raise LockError(
+                f"A bridge serves lock {lock_id} already. Stop that one first."
+            ) from None
+        yield
 
 
 @contextmanager

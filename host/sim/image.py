@@ -31,7 +31,9 @@ class Image:
             with path.open("r+b") as file:
                 self.memory = mmap.mmap(file.fileno(), 0)
         except Timeout:
-            raise LockError(f"{path} is busy. Use the port that its `host sim` printed.") from None
+            raise LockError(
+                f"{path} is busy. Stop its bridge, or use the port of its `host sim`."
+            ) from None
         except OSError as error:
             raise InputError(f"Cannot open {path}: {error.strerror}.") from None
         if self.memory[: len(MAGIC)] != MAGIC or len(self.memory) != HEADER_BYTES + len(

@@ -8,9 +8,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from fixedpoint.protocol import Reason
+
 from .. import audio, explain
 from ..errors import InputError
-from .simulator import BLOCK_MS, DOOR_OPEN, INSIDE, TALK, Simulator
+from .simulator import BLOCK_MS, DOOR_OPEN, INSIDE, PRESS_MS, TALK, Simulator
 
 HELP = (
     "Type: talk FILE (press the button and speak), answer FILE (a challenge), "
@@ -46,11 +48,14 @@ class Server:
         self.port_name = os.ttyname(self.far_end)
         self.release_at = 0.0
         self.typed = b""
+        self.said: set[tuple[str, int]] = set()
 
     def obey(self, line: str) -> None:
         verb, _, file = line.strip().partition(" ")
         if verb in ("talk", "answer", "say") and file:
-            sounds = read_sounds(Path(file.strip()), as_words=verb == "answer")
+            self.simulator.set_input(TALK, False)  # So that the next press is a new one.
+            self.simulator.run(PRESS_MS)
+            sounds = read_sounds(Path(file.strip()).expanduser(), as_words=verb == "answer")
             self.simulator.arrive(sounds[0], sounds if verb == "answer" else ())
         if verb in ("talk", "answer", "inside"):
             self.simulator.set_input(INSIDE if verb == "inside" else TALK, True)
@@ -77,8 +82,7 @@ class Server:
         if not sys.stdin.isatty() or os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp():
             sources.append(sys.stdin.fileno())
             self.say(HELP)
-        start, relay = time.monotonic() - board.now_us / 1e6, False
-        prompted_ms = 0
+        start = time.monotonic() - board.now_us / 1e6
         while True:
             for source in select.select(sources, [], [], BLOCK_MS / 1000)[0]:
                 if source == self.near_end:
@@ -90,9 +94,24 @@ class Server:
             self.simulator.run(max(0, int((time.monotonic() - start) * 1000 - board.now_us / 1000)))
             with contextlib.suppress(BlockingIOError):  # As on a wire, nobody need be listening.
                 os.write(self.near_end, self.simulator.receive())
-            if (visit := board.lock.visit).prompted_ms != prompted_ms:
-                prompted_ms = visit.prompted_ms
-                self.say(f"The light shows {explain.SIGNALS[visit.prompt.signal]}.")
-            if board.relay != relay:
-                relay = board.relay
-                self.say("The door is unlocked." if relay else "The door is locked.")
+            self.narrate()
+
+    def narrate(self) -> None:
+        """Says what a person at the door would see change."""
+        board, lines = self.simulator.board, {}
+        if (visit := board.lock.visit).prompted_ms:
+            lines["signal", visit.prompted_ms] = (
+                f"The light shows {explain.SIGNALS[visit.prompt.signal]}."
+            )
+        if visit.refused_until_ms:
+            lines["refusal", visit.refused_until_ms] = explain.verdict_lines(
+                self.simulator.verdict()
+            )[0]
+        if self.simulator.locked_out():
+            lines["lockout", 0] = explain.ADVICE[Reason.LOCKED_OUT]
+        if board.openings:
+            lines["relay", board.relay] = f"The door is {'unlocked' if board.relay else 'locked'}."
+        for key in lines:
+            if key not in self.said:
+                self.say(lines[key])
+        self.said = set(lines)

@@ -46,10 +46,11 @@ class Simulator:
 
     def answer_signal(self) -> None:
         lock = self.board.lock
-        if lock.decision.challenging and lock.visit.prompt.position == len(self.answered):
+        asking = lock.visit.listening and lock.decision.challenging
+        if asking and lock.visit.prompt.position == len(self.answered):
             self.answered.append(lock.visit.prompt.signal)
             self.play(self.words[self.answered[-1]])
-        elif self.answered and not lock.decision.challenging:
+        elif self.answered and not asking:
             self.words = ()
 
     def set_clock(self, unix_time: int) -> None:
@@ -93,11 +94,17 @@ class Simulator:
         self.sound = ffi.from_buffer("int16_t[]", pcm)
         self.board.sound, self.board.sound_left = self.sound, len(pcm) // 2
 
+    def locked_out(self) -> bool:
+        return bool(lib.vl_lockout_active(ffi.addressof(self.board.lock, "lockout")))
+
     def arrive(self, pcm: bytes, words: Sequence[bytes] = ()) -> None:
         """Starts a new scene with this sound. Any `words`, one a signal, answer a challenge."""
         self.new_scene()
         self.play(pcm)
         self.words, self.answered = words, []
+
+    def verdict(self) -> Verdict:
+        return Verdict.from_buffer_copy(ffi.buffer(ffi.addressof(self.board.lock.decision.verdict)))
 
     def answer(self, words: Sequence[bytes]) -> Visit:
         """Each word must start with a quarter of a second of its room's noise."""
@@ -106,7 +113,7 @@ class Simulator:
     def visit(self, pcm: bytes, words: Sequence[bytes] = ()) -> Visit:
         """Holds the talk button while the sound plays, then waits for the door to lock again."""
         board, lock, openings = self.board, self.board.lock, self.board.openings
-        if lib.vl_lockout_active(ffi.addressof(lock, "lockout")):
+        if self.locked_out():
             return Visit(False, Verdict(reason=Reason.LOCKED_OUT))
         self.arrive(pcm, words)
         with self.touching(TALK):
@@ -117,5 +124,4 @@ class Simulator:
         self.run(PRESS_MS)
         while board.powered and (lock.visit.listening or board.relay):
             self.run(PRESS_MS)
-        verdict = Verdict.from_buffer_copy(ffi.buffer(ffi.addressof(lock.decision.verdict)))
-        return Visit(board.openings > openings, verdict, tuple(self.answered))
+        return Visit(board.openings > openings, self.verdict(), tuple(self.answered))

@@ -78,6 +78,7 @@ def test_a_guest_stays_out_after_a_power_cut_until_the_clock_is_set(rig, access)
     rig.lock.set_access(wire.User(b"user", access))
     rig.sim.power_on()
     assert rig.visit(USER).verdict.reason == Reason.CLOCK_UNSET
+    assert rig.board.lock.log.failures == 0
     assert rig.visit(USER).verdict.reason == Reason.REPLAY, "a thief may have recorded that try"
     rig.forget_attempts()
     rig.lock.sign_in()

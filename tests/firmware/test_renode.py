@@ -13,7 +13,7 @@ from fixedpoint import protocol as wire
 from host import audio
 from host.link import frames
 from host.link.lock import connect
-from tests.support import USER, Rig, arabic, example_voiceprint, heard, hiss
+from tests.support import USER, Rig, arabic, challenge_voiceprint, example_voiceprint, heard, hiss
 from tools.renode.board import INSIDE, TALK, RenodeBoard, installed
 
 pytestmark = pytest.mark.xdist_group("renode")
@@ -115,6 +115,25 @@ def test_power_cuts_in_a_change_leave_it_old_or_new(board):
             outcomes.add(listing.user.access.enabled)
         assert not board.relay
     assert outcomes == {0, 1}
+
+
+def test_a_challenge_is_drawn_from_the_hardware_generator_and_announced(board):
+    board.write_store(bytes(Rig().pair().enrol("words", challenge_voiceprint()).flash))
+    board.reset(ROOM)
+    board.start()
+    first_signals = set()
+    with connect(board.port) as lock:
+        while len(first_signals) < 2:
+            board.press(TALK, True)
+            while not (prompts := lock.session.take_prompts()):
+                lock.status()
+            assert [prompt.position for prompt in prompts] == [0]
+            first_signals.add(prompts[0].signal)
+            board.press(TALK, False)
+            lock.ask(wire.Command.RECORD)  # Ends the visit.
+            later = lock.status().uptime_s + 2
+            while lock.status().uptime_s < later:
+                pass
 
 
 @pytest.mark.parametrize("trouble", ["crash", "hang"])

@@ -68,6 +68,7 @@ class Assistant:
         client.connect("127.0.0.1", port)
         client.loop_start()
         eventually(lambda: self.subscribed)
+        client.publish("homeassistant/status", "online")
 
     def on_message(self, _, __, message):
         self.latest[message.topic] = message.payload.decode(errors="replace")

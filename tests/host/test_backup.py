@@ -1,12 +1,16 @@
 import dataclasses
+import random
+from ctypes import sizeof
 
 import pytest
 
+from fixedpoint.protocol import Access
+from fixedpoint.voiceprint import ATTEMPT_VERSION, Attempt, Fingerprint
 from host import backup
 from host.errors import RefusedError
 from host.home import home
-from host.link.lock import connect
-from tests.support import USER, example_paths, json_lines
+from host.link.lock import connect, owner_tag
+from tests.support import USER, example_paths, example_voiceprint, json_lines
 
 
 @pytest.fixture
@@ -103,3 +107,39 @@ def test_an_old_backup_undoes_no_limit_unasked(saved, host):
     host("users", "set", "user", "--uses", 0)
     host("restore", saved)
     assert json_lines(host("users", "list", "--json"))[0][1]["uses_left"] == 0
+
+
+def test_a_damaged_user_is_restored_disabled(saved, host, tmp_path):
+    image = bytearray((tmp_path / "door.img").read_bytes())
+    image[image.index(b"user") + 500] ^= 1
+    (tmp_path / "door.img").write_bytes(image)
+    host("restore", saved)
+    assert json_lines(host("verify", USER, "--json", status=1))[0]["reason"] == "disabled"
+
+
+@pytest.mark.parametrize("holes", [False, True])
+def test_remembered_tries_reach_a_well_used_lock_and_cost_it_only_its_oldest(rig, holes):
+    def tries(count, name):
+        marks = (random.Random(f"{name}{n}").randbytes(sizeof(Fingerprint)) for n in range(count))
+        fingerprints = map(Fingerprint.from_buffer_copy, marks)
+        return [
+            Attempt(0, ATTEMPT_VERSION, n, owner_tag(name), f) for n, f in enumerate(fingerprints)
+        ]
+
+    own, theirs = tries(1, "other") + tries(310, "user"), tries(40, "new")
+    for attempt in own:
+        rig.lock.add_attempt(attempt)
+    if holes:
+        rig.lock.remove("user")
+    parts = bytes(example_voiceprint()), b"", b"".join(map(bytes, theirs))
+    backup.add_people(rig.lock, [backup.Person("new", Access(True), *parts)], replace=False)
+    expected = own[:1] + theirs if holes else own[-256:] + theirs[-32:]
+    held = {bytes(attempt.fingerprint) for attempt in rig.lock.attempts()}
+    assert {bytes(attempt.fingerprint) for attempt in expected} <= held
+
+
+def test_a_restore_remembers_the_takes_that_it_replaces(saved, host):
+    host("users", "remove", "user")
+    host("enroll", "user", USER, *example_paths()[:2])
+    host("restore", saved, "--replace")
+    assert "very recording" in host("verify", USER, status=1).stdout

@@ -4,6 +4,7 @@ import datetime
 import ipaddress
 import json
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -116,13 +117,19 @@ def test_lockout_fault_and_signals(site):
     site.at_door(f"answer {WORDS}")
     assistant.await_event(FRONT, "opened")
     signals = [json.loads(p) for topic, p in assistant.messages if topic.endswith("/signal")]
-    assert [signal["position"] for signal in signals] == [1, 2, 3, 4, 5]
+    assert [shown["position"] for shown in signals] == [1, 2, 3, 4, 5]
 
 
 def test_remote_unlock_is_off_unless_asked_for(site):
     site.up().command(FRONT, "UNLOCK")
     eventually(lambda: "needs --allow-unlock" in site.log.read_text())
     assert not site.unlocks()
+
+
+def test_a_second_bridge_is_refused(site):
+    site.up()
+    site.start_bridge("--lock", FRONT)
+    assert (site.bridge.wait(30), "already" in site.log.read_text()) == (3, True)
 
 
 def test_only_a_fresh_unretained_command_unlocks(site):
@@ -142,10 +149,16 @@ def test_only_a_fresh_unretained_command_unlocks(site):
     time.sleep(2)
     site.plug_in()
     assistant.sees_available(FRONT)
+    site.bridge.send_signal(signal.SIGSTOP)
+    assistant.command(FRONT, "UNLOCK")
+    time.sleep(2)
+    site.bridge.send_signal(signal.SIGCONT)
     for payload in ("LOCK", "OPEN", "unlock", b"\xff" * 9999):
+        time.sleep(0.5)
         assistant.command(FRONT, payload)
-        time.sleep(0.3)
     assert not site.unlocks()
+    site.manage("resume")
+    assistant.await_event(FRONT, "resumed")
     assistant.command(FRONT, "UNLOCK")
     assistant.await_event(FRONT, "unlocked")
     assert len(site.unlocks()) == 1

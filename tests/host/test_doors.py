@@ -98,3 +98,12 @@ def test_ports_are_found_by_themselves(monkeypatch):
     with pytest.raises(InputError, match="ttyUSB7, /dev/ttyUSB8"):
         port.find_port()
     assert doors.Door("id", "front", "/dev/ttyUSB7", adapter="B2").find_port() == "/dev/ttyUSB8"
+
+
+def test_limits_reach_every_door_and_a_copy_never_drops_them_quietly(site):
+    copy = ("users", "copy", "user", "--to", "shed", "--lock", "front")
+    site(*copy)
+    site("users", "set", "user", "--uses", 0, "--lock", "front")
+    assert "other limits" in site(*copy, status=1).stdout
+    site("users", "set", "user", "--uses", 2, "--everywhere")
+    assert [users_of(site, name)[0]["uses_left"] for name in ("front", "shed")] == [2, 2]

@@ -86,6 +86,7 @@ def test_files_must_be_three_to_eight_different_takes_of_one_phrase(host):
     takes = example_paths()
     assert "3 to 8" in host("enroll", "a", *takes[:2], status=2).stderr
     assert "3 to 8" in host("enroll", "a", *takes * 3, status=2).stderr
+    assert "name first" in host("enroll", *takes, status=2).stderr
     assert "repeats" in host("enroll", "a", *takes, takes[0], status=2).stderr
     for position in range(4):
         files = [*takes[:position], WRONG_PHRASE, *takes[position:3]]

@@ -32,7 +32,7 @@ def test_hours_as_people_type_them(typed, shown):
 @pytest.mark.parametrize(
     "typed",
     ["", ";", "9-5", "mon 9am-5pm", "mo 9-17", "mon 9", "9-25", "9:60-11", "9-9", "mon- 9-17",
-     "mon 9-17 tue 10-12", "1-2,3-4,5-6", "0900-1700", ", " * 9999],
+     "mon 9-17 tue 10-12", "09:00-05:00", "1-2,3-4,5-6", "0900-1700", ", " * 9999],
 )  # fmt: skip
 def test_doubtful_hours_are_refused(typed):
     with pytest.raises(InputError):

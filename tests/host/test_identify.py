@@ -157,6 +157,7 @@ def test_a_stranger_is_nobody_to_the_lock(host, listed):
 def test_mistakes_are_named(host, listed):
     assert "no --distance" in host("identify", listed, USER, "--distance", "kl", status=2).stderr
     assert "gone.wav" in host("identify", listed, "gone.wav", status=2).stderr
+    assert "other" in host("identify", listed, listed, IMPOSTOR, status=2).stdout
     listed.write_text("user,path\nbrief,0.wav")
     assert "7.5 s" in host("identify", listed, USER, "--adapt", "--method", "gmm", status=2).stderr
     listed.write_text("user,path\nmute,silence.wav")

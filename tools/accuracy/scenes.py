@@ -17,7 +17,7 @@ from .microphones import Microphone
 
 Rng = np.random.Generator
 Effect = Callable[[Samples, Rng], Samples]
-QUIET_DB, DOORWAY_DB = 30, 10
+SNR_DB = {"studio": 60, "quiet": 30, "doorway": 10}
 
 
 @cache
@@ -82,8 +82,7 @@ def speed(speech: Samples, rng: Rng, change: float = 0.02) -> Samples:
 
 def at_door(speech: Samples, rng: Rng, condition: str = "quiet", lead_s: float = 1) -> Samples:
     """With a start, a level and a noise of its own."""
-    doorway = condition == "doorway"
-    speech = room(speech, rng) if doorway else speech
+    speech = room(speech, rng) if condition == "doorway" else speech
     heard = np.pad(speech, (int(rng.uniform(0.6, 1) * lead_s * SAMPLE_RATE), SAMPLE_RATE))
-    heard = heard + noise_like(speech, len(heard), DOORWAY_DB if doorway else QUIET_DB, rng)
+    heard = heard + noise_like(speech, len(heard), SNR_DB[condition], rng)
     return (heard * rng.uniform(0.05, 0.5) / np.abs(heard).max()).astype(np.float32)

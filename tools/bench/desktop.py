@@ -8,6 +8,7 @@ import time
 import timeit
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import kaldi_native_fbank as knf
@@ -116,7 +117,7 @@ def fill_and_time_lock(image: Path) -> None:
     )
 
     pcm, before = audio.as_heard(audio.read(ATTEMPT)), port.now()
-    wall = 20 * fastest(lambda: port.simulator.visit(pcm.tobytes()), 20)
+    wall = 20 * fastest(lambda: (port.simulator.visit(pcm.tobytes()), lock.resume()), 20)
     listening = len(pcm) / p.SAMPLE_RATE / fastest(lambda: lock.verify(pcm.tobytes()))
     print(
         f"Simulator: {(port.now() - before) / wall:.0f} times real time over visits, "
@@ -125,10 +126,16 @@ def fill_and_time_lock(image: Path) -> None:
     port.close()
 
 
+def run(arguments: list[str]) -> None:
+    """A refusal, as of a file that was played before, takes as long as an acceptance."""
+    done = subprocess.run(arguments, capture_output=True, text=True)
+    assert done.returncode <= 1 and "Traceback" not in done.stderr, done.stderr
+
+
 def time_commands(*commands: tuple[object, ...]) -> None:
     for command in commands:
         arguments = [sys.executable, "-m", "host", *map(str, command)]
-        taken = fastest(lambda: subprocess.run(arguments, capture_output=True, check=True), 3)  # noqa: B023
+        taken = fastest(partial(run, arguments), 3)
         print(f"  host {command[0]:<10}{taken:6.2f} s")
 
 
@@ -144,7 +151,7 @@ def main() -> None:
         )
         everyday = [
             ("enroll", "user", "--replace", *TAKES), ("status",), ("users", "list"), ("log",),
-            ("verify", ATTEMPT), ("sim", image, "--play", ATTEMPT),
+            ("verify", ATTEMPT), ("sim", image, "--play", ATTEMPT), ("resume",),
             ("backup", saved, "--replace"), ("restore", saved),
         ]  # fmt: skip
         print("With one user:")

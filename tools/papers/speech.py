@@ -1,4 +1,4 @@
-"""Enrolments and tests like the papers', made of the dev speech in a quiet room."""
+"""Enrolments and tests like the papers', made of the dev speech with next to no noise."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -24,7 +24,7 @@ def lasting(takes: Sequence[Sequence[Samples]], seconds: float) -> list[Samples]
 
 
 def heard(words: Sequence[Samples], rng: scenes.Rng) -> Samples:
-    return scenes.at_door(scenes.join(words, rng), rng)
+    return scenes.at_door(scenes.join(words, rng), rng, "studio")
 
 
 @cache
