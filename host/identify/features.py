@@ -21,12 +21,18 @@ from .lpcc import lpcc
 from .method import Recordings
 
 LEAST_FRAMES = 12
-LEVEL_RANGE = 12 * p.OCTAVE  # Below the peak. Lower levels tell of the room, not of the speaker.
+# Below the peak. Lower levels tell of the room, not of the speaker.
+SPEECH_RANGE, LEVEL_RANGE = 12 * p.OCTAVE, 15 * p.OCTAVE
 Extractor = Callable[[audio.Samples], Singles | None]
+
+
+def floored(levels: NDArray[np.int16], depth: int) -> NDArray[np.int16]:
+    return np.maximum(levels, np.int16(np.percentile(levels.max(1), 99) - depth))
 
 
 def find_speech(levels: NDArray[np.int16]) -> NDArray[np.bool_]:
     """Which frames hold speech, by the lock's endpointer."""
+    levels = floored(levels, SPEECH_RANGE)
     steps = (levels[:-1:2].astype(int) + levels[1::2] >> 1).astype(np.int16)
     endpointer, rows = ffi.new("vl_endpointer *"), ffi.from_buffer("int16_t[]", steps)
     lib.vl_endpointer_start(endpointer)
@@ -57,8 +63,7 @@ class Features:
         if speech.sum() < LEAST_FRAMES:
             return None
         if self.kind == "mfcc":
-            floor = np.percentile(levels.max(1), 99) - LEVEL_RANGE
-            parts = [np.maximum(levels, floor) @ DCT[:, 1 : self.order + 1]]
+            parts = [floored(levels, LEVEL_RANGE) @ DCT[:, 1 : self.order + 1]]
         else:
             emphasised = pcm - EMPHASIS * np.append(0, pcm[:-1])
             frames = sliding_window_view(emphasised, p.FRAME_SAMPLES)[:: p.HOP_SAMPLES]

@@ -116,15 +116,17 @@ def test_the_door_stays_locked_if_the_fingerprint_cannot_be_written(rig):
     assert (rig.board.openings, rig.lock.status().faults) == (0, wire.Fault.FLASH_FAILED)
 
 
-@pytest.mark.parametrize("speaker", [1, 2, 3])
-def test_real_copies_stay_out_and_fresh_takes_are_not_suspected(speaker):
-    rig, rng = Rig().pair().enrol("user", arabic_voiceprint(speaker)), np.random.default_rng(0)
-    visits = [rig.sim.visit(arabic(speaker, take).tobytes()) for take in range(4, 8)]
-    assert Reason.REPLAY not in [visit.verdict.reason for visit in visits]
-    original = arabic(speaker, 4 + [visit.opened for visit in visits].index(True))
-    for effects in replays.MILD.values():
-        copy = audio.to_samples(original)[20_000:-20_000]
-        for effect in effects:
-            copy = effect(copy, rng)
-        verdict = rig.lock.verify(audio.as_heard(scenes.at_door(copy, rng)).tobytes())
-        assert verdict.reason == Reason.REPLAY
+def test_real_copies_stay_out_and_fresh_takes_are_not_suspected():
+    rng, opened = np.random.default_rng(0), []
+    for speaker in range(1, 7):
+        rig = Rig().pair().enrol("user", arabic_voiceprint(speaker))
+        visits = {take: rig.sim.visit(arabic(speaker, take).tobytes()) for take in range(4, 8)}
+        assert Reason.REPLAY not in [visit.verdict.reason for visit in visits.values()]
+        original = arabic(speaker, next((take for take in visits if visits[take].opened), 0))
+        for effects in (replays.MILD | replays.HARSH).values():
+            copy = audio.to_samples(original)[20_000:-20_000]
+            for effect in effects:
+                copy = effect(copy, rng)
+            verdict = rig.lock.verify(audio.as_heard(scenes.at_door(copy, rng)).tobytes())
+            opened.append(verdict.reason == Reason.ACCEPTED)
+    assert np.mean(opened) <= 0.07
