@@ -27,7 +27,7 @@ SHORTLIST_VOICE_WEIGHT = 128
 
 # A copy's likeness to its original, less half of its likeness to the next likeliest. Those count
 # only up to a cap, or a recording that the lock holds twice would excuse its own copies.
-USUAL_LIKENESS_CAP = 44
+USUAL_LIKENESS_CAP = 50
 LIKENESS_LIMIT = 46
 NEAR_MISS_Q8 = 768  # A copy of a try that failed by less might pass, so it is remembered too.
 

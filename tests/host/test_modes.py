@@ -107,3 +107,14 @@ def test_a_lost_voiceprint_is_rebuilt_in_its_own_mode(host, tmp_path, mode):
     (tmp_path / "door.img").write_bytes(blank)
     host("users", "rebuild")
     assert json_lines(host("users", "list", "--json"))[0][0]["mode"] == mode
+
+
+@pytest.mark.parametrize("mode", ["challenge", "free"])
+def test_eval_takes_each_mode(host, tmp_path, mode):
+    other = saved(tmp_path / "other.wav", talk(IMPOSTOR, IMPOSTOR))
+    (tmp_path / "e.csv").write_text("\n".join(["user,path", *(f"a,{path}" for path in ROUNDS)]))
+    (tmp_path / "t.csv").write_text(f"user,path,kind\na,{WORDS},genuine\na,{other},impostor")
+    [rates] = json_lines(
+        host("eval", tmp_path / "e.csv", tmp_path / "t.csv", "--mode", mode, "--json")
+    )
+    assert [rates[f"{kind}_accepted"]["percent"] for kind in ("genuine", "impostor")] == [100, 0]

@@ -8,6 +8,7 @@ import time
 import timeit
 import warnings
 from collections.abc import Callable
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 
@@ -21,16 +22,21 @@ from fixedpoint import protocol as wire
 from host import audio, backup, features, mixture
 from host.cli.simulating import EXAMPLES
 from host.enrolment import passphrase
+from host.identify import Gmm
+from host.identify.learning_time import accuracy
 from host.link.lock import Lock
 from host.sim.port import SimulatorPort
 from host.training import find_audio, observe_file
 
+from ..accuracy import sets
 from ..model.corpus import SPEECH
+from ..papers.experiments import benchmark_corpus
 from . import workload
 
 TAKES = sorted(EXAMPLES.glob("user-take-*.flac"))
 ATTEMPT = EXAMPLES / "user-again.flac"
 ADAPTER_LATENCY_S = 0.016  # An FTDI adapter's default, paid once a request.
+LIBROSA_SIZES: dict = {"n_fft": p.FRAME_SAMPLES, "hop_length": p.HOP_SAMPLES, "n_mels": p.MEL_BANDS}
 
 
 def fastest(work: Callable[[], object], repeats: int = 5) -> float:
@@ -53,11 +59,12 @@ def kaldi_mfcc(samples: list[float]) -> np.ndarray:
 def compare_features(seconds: int) -> None:
     samples = np.resize(workload.speech(), seconds * p.SAMPLE_RATE).astype(np.float32)
     pcm, listed = (samples * 32767).astype(np.int16), samples.tolist()
-    sizes: dict = {"n_fft": p.FRAME_SAMPLES, "hop_length": p.HOP_SAMPLES, "n_mels": p.MEL_BANDS}
     ours = fastest(lambda: features.mfcc(pcm))
     peers = {
         "librosa": fastest(
-            lambda: librosa.feature.mfcc(y=samples, sr=p.SAMPLE_RATE, n_mfcc=p.CEPSTRA, **sizes)
+            lambda: librosa.feature.mfcc(
+                y=samples, sr=p.SAMPLE_RATE, n_mfcc=p.CEPSTRA, **LIBROSA_SIZES
+            )
         ),
         "kaldi-native-fbank": fastest(lambda: kaldi_mfcc(listed)),
     }
@@ -79,6 +86,32 @@ def compare_training() -> None:
         f"to {mixture.improve(rows, fitted)[1]:.3f}; "
         f"scikit-learn {end - middle:.1f} s to {peer.score(rows):.3f}"
     )
+
+
+def compare_identification() -> None:
+    """Tazi's method on the benchmark's free speech, and the same from the usual libraries."""
+    sets.make()
+    learning, tests = benchmark_corpus("quiet")
+    trials = [(user, samples) for user, own in tests.items() for samples in own]
+
+    def peer_rows(samples: audio.Samples) -> np.ndarray:
+        spans = librosa.effects.split(samples, top_db=25, frame_length=512, hop_length=256)
+        speech = np.concatenate([samples[start:end] for start, end in spans])
+        return librosa.feature.mfcc(y=speech, sr=p.SAMPLE_RATE, n_mfcc=13, **LIBROSA_SIZES)[1:].T
+
+    def peer() -> float:
+        fit = GaussianMixture(4, covariance_type="diag", random_state=0).fit
+        models = {user: deepcopy(fit(peer_rows(own[0]))) for user, own in learning.items()}
+        heard = ((user, peer_rows(samples)) for user, samples in trials)
+        return float(
+            np.mean([max(models, key=lambda u: models[u].score(x)) == user for user, x in heard])
+        )
+
+    for name, work in (
+        ("ours", lambda: accuracy(Gmm().enrol(learning), tests)),
+        ("librosa and scikit-learn", peer),
+    ):
+        print(f"Tazi's method, {name}: {fastest(work, 3):.2f} s, {work():.1%} identified")
 
 
 class MeteredPort(SimulatorPort):
@@ -144,6 +177,7 @@ def main() -> None:
     for seconds in (3, 60, 600):
         compare_features(seconds)
     compare_training()
+    compare_identification()
     with tempfile.TemporaryDirectory() as folder:
         image, saved = Path(folder, "door.img"), Path(folder, "backup")
         os.environ.update(

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from fixedpoint import params as p
-from fixedpoint.protocol import MAX_USERS, Access, User
+from fixedpoint.protocol import MAX_USERS, Access, Mode, User
 from fixedpoint.voiceprint import ATTEMPT_PLACES, ATTEMPT_VERSION, Attempt, Fingerprint, Voiceprint
 from host import audio
 from host.engine import Engine
@@ -33,10 +33,10 @@ class Costs:
     decide: int
 
 
-def longest_attempt() -> audio.Pcm:
-    """Real speech with its pauses cut out, so that it fills the lock's buffer."""
+def speech_of(count: int) -> audio.Pcm:
+    """That many steps of real speech, with its pauses cut out."""
     steps = audio.split_steps(workload.speech().astype(np.float32))
-    loud = steps[steps.var(1) > steps.var(1).max() / 15][: p.MAX_STEPS + 10].ravel()
+    loud = steps[steps.var(1) > steps.var(1).max() / 15][:count].ravel()
     padded = np.pad(loud * 8000 / np.abs(loud).max(), p.SAMPLE_RATE * 2)
     return (padded + np.random.default_rng(0).normal(0, 3, len(padded))).astype(np.int16)
 
@@ -45,7 +45,7 @@ def other_fingerprint(seed: int) -> Fingerprint:
     return Fingerprint.from_buffer_copy(np.random.default_rng(seed).bytes(sizeof(Fingerprint)))
 
 
-def store_with(voiceprint: Voiceprint) -> bytes:
+def store_with(voiceprints: list[Voiceprint]) -> bytes:
     flash = bytearray(BLANK_FLASH)
     simulator = Simulator(flash, bytes(8))
     with TemporaryDirectory() as folder, simulator.touching(INSIDE):
@@ -53,31 +53,53 @@ def store_with(voiceprint: Voiceprint) -> bytes:
         lock.folder = LockFolder(lock.id, Path(folder))
         lock.pair(lambda: False)
         guest = Access(enabled=True, counted=True, uses_left=1)  # A use rewrites the record.
-        for number in range(MAX_USERS):
+        for number, voiceprint in enumerate(voiceprints):
             lock.store(User(b"%d" % number, guest), voiceprint, replace=False)
         for number in range(ATTEMPT_PLACES - 2):
             lock.add_attempt(Attempt(0, ATTEMPT_VERSION, fingerprint=other_fingerprint(number)))
     return bytes(flash)
 
 
-def measure(binary: Path) -> Costs:
-    """The worst case: the longest attempt, against the most and longest passphrases and
-    a full memory of attempts, by a guest."""
-    pcm = longest_attempt()
-    speech = Engine().main_speech(pcm)
-    assert speech and speech.features.cut_short and len(speech.features.phrase) > p.MAX_STEPS - 4
-    voiceprint = passphrase.build([Take(pcm, speech)])
-    text = voiceprint.text.passphrase
-    assert text.steps == p.MAX_TEMPLATE_STEPS
-    text.take_count, text.takes = p.MAX_TAKES, (*map(other_fingerprint, range(p.MAX_TAKES)),)
+def as_mode(voiceprint: Voiceprint, mode: Mode) -> Voiceprint:
+    """Somebody else's, with the longest words that a challenge can have."""
+    other = Voiceprint.from_buffer_copy(voiceprint)
+    other.mode, other.voice = mode, type(other.voice)()
+    for word in other.text.words:
+        word.steps = p.MAX_WORD_STEPS
+    return other
 
-    board, costs = Board(binary, store_with(voiceprint)), []
+
+def block_costs(
+    binary: Path, voiceprints: list[Voiceprint], pcm: audio.Pcm
+) -> tuple[list[int], bool]:
+    """Of each block until the relay moves, and whether it did."""
+    board, costs = Board(binary, store_with(voiceprints)), []
     board.set_clock(1_000_000_000)
     board.m4.start_counting()
     for block in pcm[: len(pcm) // BLOCK * BLOCK].reshape(-1, BLOCK):
         costs.append(board.hear(block))
         if board.relay:
             break
-    assert board.relay, "the user was not let in"
+    return costs, board.relay
+
+
+def measure(binary: Path) -> Costs:
+    """The worst case: a guest's longest attempt, against the most and longest passphrases, or a
+    mix of modes, and a full memory of attempts."""
+    pcm = speech_of(p.MAX_STEPS + 10)
+    speech = Engine().main_speech(pcm)
+    assert speech and speech.features.cut_short and len(speech.features.phrase) > p.MAX_STEPS - 4
+    voiceprint = passphrase.build([Take(pcm, speech)])
+    text = voiceprint.text.passphrase
+    assert text.steps == p.MAX_TEMPLATE_STEPS
+    text.take_count, text.takes = p.MAX_TAKES, (*map(other_fingerprint, range(p.MAX_TAKES)),)
+    others = [as_mode(voiceprint, mode) for mode in (Mode.CHALLENGE, Mode.FREE)] * p.CANDIDATES
+    mixed = others + [voiceprint] * (MAX_USERS - len(others))
+
+    costs, opened = block_costs(binary, [voiceprint] * MAX_USERS, pcm)
+    mixed_costs, mixed_opened = block_costs(binary, mixed, pcm)
+    assert opened and mixed_opened, "the user was not let in"
+    answer_costs, _ = block_costs(binary, mixed, speech_of(p.MAX_ANSWER_STEPS - 5))
     seconds = np.convolve(costs[:-1], np.ones(BLOCKS_A_SECOND, np.int64), "valid")
-    return Costs(int(seconds[BLOCKS_A_SECOND // 2]), int(seconds.max()), costs[-1])
+    decide = max(costs[-1], mixed_costs[-1], *answer_costs)
+    return Costs(int(seconds[BLOCKS_A_SECOND // 2]), int(seconds.max()), decide)

@@ -33,14 +33,18 @@ class Board:
         m4.cpu.mem_write(m4.symbols["store_start"], store)
         m4.poke(REGISTERS["NVMC_READY"], 1)
         m4.poke(REGISTERS["P1_IN"], 1 << PORT_1_PINS["INSIDE"])  # Only the talk button is held.
-        start = REGISTERS["RNG_TASKS_START"]
-        m4.cpu.hook_add(UC_HOOK_MEM_WRITE, self.make_random_byte, begin=start, end=start)
+        self.answer("RNG_TASKS_START", "RNG_EVENTS_VALRDY")
+        self.answer("UART0_TXD", "UART0_EVENTS_TXDRDY")
         m4.call("vl_lock_start", "lock", 0)
         m4.call("audio_start")
         self.blocks = 0
 
-    def make_random_byte(self, *_: object) -> None:
-        self.m4.poke(REGISTERS["RNG_EVENTS_VALRDY"], 1)
+    def answer(self, task: str, event: str) -> None:
+        """Plays a peripheral that finishes at once."""
+        m4, address = self.m4, REGISTERS[task]
+        m4.cpu.hook_add(
+            UC_HOOK_MEM_WRITE, lambda *_: m4.poke(REGISTERS[event], 1), None, address, address
+        )
 
     def set_clock(self, unix_time: int) -> None:
         clock_offset = 8  # The clock follows the board's pointer, and is aligned to eight.
