@@ -150,7 +150,12 @@ def fill_and_time_lock(image: Path) -> None:
     )
 
     pcm, before = audio.as_heard(audio.read(ATTEMPT)), port.now()
-    wall = 20 * fastest(lambda: (port.simulator.visit(pcm.tobytes()), lock.resume()), 20)
+
+    def visit() -> None:
+        port.simulator.visit(pcm.tobytes())
+        lock.resume()  # All but the first are replays.
+
+    wall = 20 * fastest(visit, 20)
     listening = len(pcm) / p.SAMPLE_RATE / fastest(lambda: lock.verify(pcm.tobytes()))
     print(
         f"Simulator: {(port.now() - before) / wall:.0f} times real time over visits, "
