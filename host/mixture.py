@@ -1,7 +1,7 @@
 """Fits a mixture of diagonal Gaussians: k-means, then expectation-maximisation."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ SHARDS = 8  # Fixed, so that the result is the same on any number of cores.
 KMEANS_ROWS = 20_000
 KMEANS_ROUNDS = 10
 MOST_ROUNDS = 200
+LEAST_LOG_SHARE = -50  # Keeps exp away from denormal numbers, which are slow.
 LEAST_ROWS_A_GAUSSIAN = 12
 
 
@@ -32,9 +33,6 @@ class Mixture:
         spread = self.means**2 / self.variances + np.log(2 * np.pi * self.variances)
         constants = np.log(self.priors) - spread.sum(1) / 2
         return np.column_stack([self.means / self.variances, -0.5 / self.variances, constants])
-
-    def mean_log_likelihood(self, rows: Singles) -> float:
-        return expectation(rows, self.coefficients().astype(np.float32))[1] / len(rows)
 
 
 Start = Callable[[Singles, int, np.random.Generator], Mixture]
@@ -84,12 +82,26 @@ def expectation(rows: Singles, coefficients: Singles) -> tuple[Doubles, float]:
         expanded = expand(rows[start : start + BLOCK])
         shares = coefficients @ expanded.T
         peaks = shares.max(0)
-        # The floor keeps exp away from denormal numbers, which are slow.
-        np.exp(np.maximum(shares - peaks, -50, out=shares), out=shares)
+        np.exp(np.maximum(shares - peaks, LEAST_LOG_SHARE, out=shares), out=shares)
         totals = shares.sum(0)
         moments += (shares / totals) @ expanded
         log_likelihood += float((peaks + np.log(totals)).sum(dtype=float))
     return moments, log_likelihood
+
+
+def scorer(mixtures: Sequence[Mixture]) -> Callable[[Singles], Singles]:
+    """Gives the mean log-likelihood of some rows under each mixture, in one product."""
+    coefficients = np.vstack([mixture.coefficients() for mixture in mixtures]).astype(np.float32)
+    counts = [len(mixture.priors) for mixture in mixtures]
+    firsts = np.cumsum([0, *counts[:-1]])
+
+    def score(rows: Singles) -> Singles:
+        densities = coefficients @ expand(rows).T
+        peaks = np.maximum.reduceat(densities, firsts)
+        shares = np.exp(np.maximum(densities - peaks.repeat(counts, 0), LEAST_LOG_SHARE))
+        return (peaks + np.log(np.add.reduceat(shares, firsts))).mean(1)
+
+    return score
 
 
 def improve(

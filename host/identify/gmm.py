@@ -17,13 +17,11 @@ class Gmm:
 
     def enrol(self, recordings: Recordings) -> Identifier:
         heard, extract = self.features.of_users(recordings)
-        models = {
-            user: mixture.fitted(np.vstack(own), self.gaussians) for user, own in heard.items()
-        }
+        users = list(heard)
+        score = mixture.scorer([mixture.fitted(np.vstack(heard[u]), self.gaussians) for u in users])
 
         def identify(samples: Samples) -> Match:
-            if (rows := extract(samples)) is None:
-                return Match(None)
-            return Match(max(models, key=lambda user: models[user].mean_log_likelihood(rows)))
+            rows = extract(samples)
+            return Match(None if rows is None else users[score(rows).argmax()])
 
         return identify

@@ -53,7 +53,7 @@ def test_em_takes_scikit_learns_steps():
     ).fit(rows.astype(float))  # fmt: skip
     assert ours.means == pytest.approx(theirs.means_, abs=1e-3)
     assert ours.variances == pytest.approx(theirs.covariances_, abs=1e-3)
-    assert ours.mean_log_likelihood(rows) == pytest.approx(theirs.score(rows), abs=1e-3)
+    assert mixture.scorer([start, ours])(rows)[1] == pytest.approx(theirs.score(rows), abs=1e-3)
 
 
 def random_mixture(seed):
