@@ -21,13 +21,14 @@ from .lpcc import lpcc
 from .method import Recordings
 
 LEAST_FRAMES = 12
+PEAK_FRAMES = 8  # The peak is the level that so many reach, so that a click does not set it.
 # Below the peak. Lower levels tell of the room, not of the speaker.
 SPEECH_RANGE, LEVEL_RANGE = 12 * p.OCTAVE, 15 * p.OCTAVE
 Extractor = Callable[[audio.Samples], Singles | None]
 
 
 def floored(levels: NDArray[np.int16], depth: int) -> NDArray[np.int16]:
-    return np.maximum(levels, np.int16(np.percentile(levels.max(1), 99) - depth))
+    return np.maximum(levels, np.sort(levels.max(1))[-PEAK_FRAMES] - depth)
 
 
 def find_speech(levels: NDArray[np.int16]) -> NDArray[np.bool_]:
