@@ -25,7 +25,7 @@ def cheapest_path(table: np.ndarray) -> Ints:
     for row, distance in enumerate(table):
         diagonal, skip = cost[1:-1], cost[:-2]
         moving = np.minimum(diagonal, skip)
-        choices[row] = np.where(repeat < moving, REPEAT, skip < diagonal)
+        choices[row] = np.where(repeat < moving, REPEAT, np.where(skip < diagonal, SKIP, DIAGONAL))
         cost[2:], repeat = np.minimum(moving, repeat) + distance, diagonal + distance
         cost[:2] = NO_PATH
 

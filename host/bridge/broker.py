@@ -144,7 +144,7 @@ class Connection:
             )
             self.say(f"Cannot reach {broker}: {error}. Trying again.")
 
-    def on_disconnect(self, _: Any, __: Any, flags: Any, reason: Any, properties: Any) -> None:
+    def on_disconnect(self, _: Any, __: Any, flags: Any, reason: Any, *___: Any) -> None:
         self.connected_at = None
         if reason.getName() == "Session taken over":
             self.refusal = LockError(
@@ -162,7 +162,7 @@ class Connection:
         else:
             self.commands.append((self.current_at, bytes(message.payload)))
 
-    def on_publish(self, _: Any, __: Any, message_id: int, reason: Any, properties: Any) -> None:
+    def on_publish(self, _: Any, __: Any, message_id: int, reason: Any, *___: Any) -> None:
         if reason.is_failure:
             self.refusal = LockError(f"The broker refused a message: {reason}. Check its ACL.")
         else:
