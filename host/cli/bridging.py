@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..errors import InputError, LockError
-from . import shared
+from . import completion, shared
 from .shared import FILE, say
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def door_at(port: str) -> "Door":
     "--lock",
     "names",
     multiple=True,
-    shell_complete=shared.complete_lock,
+    shell_complete=completion.lock_names,
     help="A lock to serve, by name.",
 )
 @click.option(

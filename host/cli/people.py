@@ -1,6 +1,7 @@
 """`host users`."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -10,13 +11,16 @@ from fixedpoint import protocol as wire
 from .. import explain
 from ..errors import InputError
 from ..names import tidy_name
-from . import shared
+from . import completion, shared
 from .shared import connected, lock_options, report, say
 from .sites import at_each
 
 if TYPE_CHECKING:
     from ..link.lock import Lock
 
+name_argument = partial(
+    click.argument, "name", type=tidy_name, shell_complete=completion.user_names
+)
 everywhere_option = click.option(
     "--everywhere", is_flag=True, help="At every lock that this computer has paired with."
 )
@@ -95,7 +99,7 @@ def list_users() -> None:
 
 
 @users.command("set")
-@click.argument("name", type=tidy_name)
+@name_argument()
 @shared.limit_options
 @everywhere_option
 @lock_options
@@ -123,11 +127,11 @@ def set_limits(name: str, everywhere: bool, **limits: str | None) -> None:
 
 
 @users.command()
-@click.argument("name", type=tidy_name)
+@name_argument()
 @click.option(
     "--to",
     multiple=True,
-    shell_complete=shared.complete_lock,
+    shell_complete=completion.lock_names,
     metavar="LOCK",
     help="A lock to copy to. May be repeated.",
 )
@@ -155,7 +159,7 @@ def copy(name: str, to: tuple[str, ...], everywhere: bool, replace: bool) -> Non
 
 
 @users.command()
-@click.argument("name", type=tidy_name, required=False)
+@name_argument(required=False)
 @everywhere_option
 @click.option("--damaged", is_flag=True, help="Remove every damaged record, whatever its name.")
 @lock_options
@@ -203,7 +207,7 @@ def set_enabled(name: str, enabled: bool, everywhere: bool) -> None:
 
 
 @users.command()
-@click.argument("name", type=tidy_name)
+@name_argument()
 @everywhere_option
 @lock_options
 def disable(name: str, everywhere: bool) -> None:
@@ -212,7 +216,7 @@ def disable(name: str, everywhere: bool) -> None:
 
 
 @users.command()
-@click.argument("name", type=tidy_name)
+@name_argument()
 @everywhere_option
 @lock_options
 def enable(name: str, everywhere: bool) -> None:

@@ -14,6 +14,7 @@ from fixedpoint.protocol import Mode
 
 from ..errors import InputError
 from ..names import printable
+from . import completion
 
 if TYPE_CHECKING:
     from ..doors import Door
@@ -29,12 +30,6 @@ def remember(context: click.Context, option: click.Parameter, value: object) -> 
         context.meta[str(option.name)] = value
 
 
-def complete_lock(context: click.Context, option: click.Parameter, begun: str) -> list[str]:
-    from .. import doors
-
-    return [door.title for door in doors.known() if door.title.startswith(begun)]
-
-
 port_option = click.option(
     "--port",
     expose_value=False,
@@ -48,7 +43,7 @@ lock_option = click.option(
     "--lock",
     expose_value=False,
     callback=remember,
-    shell_complete=complete_lock,
+    shell_complete=completion.lock_names,
     metavar="NAME",
     help="The lock, by its name. See `host locks list`.",
 )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..errors import VoicelockError
-from . import shared
+from . import completion, shared
 from .shared import confirm, json_option, report, say
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def list_locks() -> None:
 
 
 @locks.command()
-@click.argument("name", shell_complete=shared.complete_lock)
+@click.argument("name", shell_complete=completion.lock_names)
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @json_option
 def forget(name: str, yes: bool) -> None:

@@ -2,7 +2,10 @@
 
 import io
 import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -76,16 +79,24 @@ def pack(name: str, mode: Mode, takes: list[Take]) -> bytes:
     return file.getvalue()
 
 
-def unpack(data: bytes) -> tuple[str, Mode, list[Take]]:
+@contextmanager
+def opened(file: Path | io.BytesIO) -> Iterator[Mapping[str, np.ndarray]]:
+    """Each array is read only when it is asked for."""
     try:
-        arrays = dict(np.load(io.BytesIO(data)))
-        if arrays.pop("version") != TAKES_VERSION:
-            raise InputError("The kept takes are from a newer Voicelock. Upgrade this one.")
-        name, mode = str(arrays.pop("name")), Mode(int(arrays.pop("mode")))
+        with np.load(file) as arrays:
+            if arrays["version"] != TAKES_VERSION:
+                raise InputError("The kept takes are from a newer Voicelock. Upgrade this one.")
+            yield arrays
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
         raise InputError("The kept takes are damaged. Enrol this person again.") from None
+
+
+def unpack(data: bytes) -> tuple[str, Mode, list[Take]]:
+    with opened(io.BytesIO(data)) as arrays:
+        name, mode = str(arrays["name"]), Mode(int(arrays["mode"]))
+        recordings = [arrays[key] for key in arrays if key.startswith("arr_")]
     # They were judged when they were made; a later version's stricter rules must not lose them.
-    heard = [(pcm, Engine().main_speech(pcm)) for pcm in arrays.values()]
+    heard = [(pcm, Engine().main_speech(pcm)) for pcm in recordings]
     together = p.SIGNALS if mode == Mode.CHALLENGE else 1  # A word's place gives its signal.
     rounds = (heard[first : first + together] for first in range(0, len(heard), together))
     whole = (round_ for round_ in rounds if all(speech for _, speech in round_))

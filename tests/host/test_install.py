@@ -10,6 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from host.home import home
+from tests.support import example_paths
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -65,12 +68,16 @@ def test_demo_enrolment_and_firmware_work_outside_the_checkout(binary, tmp_path,
     [
         ("host ide", "identify"),
         ("host enroll a --mode ch", "challenge"),
-        ("host status --lock fr", "front"),
+        ("host status --lock fr", "'front $(door)'"),
+        ("host users remove Am", "'Amal; Omar'"),
         ("host enroll a ", ""),
     ],
 )
-def test_bash_completes_commands_choices_and_lock_names(host, typed, offered):
-    host("pair", "--name", "front")
+def test_bash_completes_commands_choices_and_quoted_names(host, typed, offered):
+    host("pair", "--name", "front $(door)")
+    host("enroll", "Amal; Omar", *example_paths())
+    [takes] = home().glob("*/*.takes")
+    takes.with_stem("damaged").write_bytes(takes.read_bytes()[:100])
     words = typed.split(" ")
     script = f"""eval "$(_HOST_COMPLETE=bash_source host)"
         COMP_WORDS=({" ".join(words)}) COMP_CWORD={len(words) - 1}
