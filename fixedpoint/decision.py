@@ -22,6 +22,13 @@ class Progress(IntEnum):
     DECIDED = 3
 
 
+def likeness_limit(found: Verdict) -> int:
+    if found.reason != Reason.ACCEPTED:  # A near miss is remembered, and a replay is not.
+        return c.LIKENESS_LIMIT
+    earned = verdict.margin_q8(found) // c.MARGIN_A_LIKENESS_Q8
+    return min(c.NARROW_LIKENESS_LIMIT + earned, c.LIKENESS_LIMIT)
+
+
 class Decision:
     def __init__(
         self,
@@ -85,5 +92,5 @@ class Decision:
         )
         self.fingerprint = fingerprint.marks(changes)
         self.verdict.likeness = fingerprint.likeness(changes, [*takes, *self.attempts])
-        if self.verdict.likeness > c.LIKENESS_LIMIT:
+        if self.verdict.likeness > likeness_limit(self.verdict):
             self.verdict.reason = Reason.REPLAY

@@ -6,6 +6,7 @@
 #include "free_speech.h"
 #include "model.h"
 #include "passphrase.h"
+#include "simd.h"
 
 static bool text_usable(const vl_voiceprint *voiceprint)
 {
@@ -48,6 +49,15 @@ static vl_progress advance(vl_decision *decision, vl_security security)
     return finished ? VL_DECIDED : VL_NEXT_SIGNAL;
 }
 
+static int32_t likeness_limit(const vl_verdict *verdict)
+{
+    if (verdict->reason != VL_REASON_ACCEPTED) {
+        return VL_LIKENESS_LIMIT; /* A near miss is remembered, and a replay is not. */
+    }
+    int32_t earned = vl_verdict_margin_q8(verdict) / VL_MARGIN_A_LIKENESS_Q8;
+    return vl_min(VL_NARROW_LIKENESS_LIMIT + earned, VL_LIKENESS_LIMIT);
+}
+
 /* Not inlined, so that its stack and that of DTW are never needed at once. */
 __attribute__((noinline)) static void guard(vl_decision *decision, const vl_utterance *utterance,
                                             const vl_roster *roster)
@@ -59,7 +69,7 @@ __attribute__((noinline)) static void guard(vl_decision *decision, const vl_utte
     verdict->likeness = (int16_t)vl_fingerprint_likeness(
         &changes, &roster->voiceprints[verdict->nearest]->text.passphrase, roster->attempts,
         roster->attempt_count);
-    if (verdict->likeness > VL_LIKENESS_LIMIT) {
+    if (verdict->likeness > likeness_limit(verdict)) {
         verdict->reason = VL_REASON_REPLAY;
     }
 }

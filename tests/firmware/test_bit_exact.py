@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
 
+from fixedpoint import calibration as c
 from fixedpoint import dtw, fingerprint, model, passphrase
 from fixedpoint import params as p
 from fixedpoint.cepstra import cepstra
@@ -21,7 +22,9 @@ from fixedpoint.listener import Listener, Utterance
 from fixedpoint.log_mel import log_mel
 from fixedpoint.protocol import Mode, Reason, Security, Verdict
 from fixedpoint.vector import integers
+from fixedpoint.verdict import margin_q8
 from fixedpoint.voiceprint import ATTEMPT_VERSION, Attempt, Voiceprint
+from host import audio
 from host.engine import Engine
 from host.enrolment.adapt import fill
 from tests.support import (
@@ -39,6 +42,7 @@ from tests.support import (
     hiss,
     talk,
 )
+from tools.accuracy import scenes
 from tools.m4.emulator import Emulator
 
 SEEDS = st.integers(0, 2**32 - 1)
@@ -293,6 +297,19 @@ def test_replays(build):
     assert check_visit(build, heard(USER), users, [999], attempts=attempts) == Reason.ACCEPTED
     attempts[20].fingerprint = Engine().decide(heard(USER), [users])[0].fingerprint
     assert check_visit(build, heard(USER)[777:], users, [999], attempts=attempts) == Reason.REPLAY
+
+
+@pytest.mark.parametrize(
+    ("wanted_q8", "reason"),
+    [(600, Reason.ACCEPTED), (50, Reason.REPLAY), (-50, Reason.WRONG_VOICE)],
+)
+def test_a_doubtful_likeness_is_a_replay_if_the_voice_only_just_passes(build, wanted_q8, reason):
+    blurred = scenes.speed(audio.read(example_paths()[0]), np.random.default_rng(1), 0.05)
+    pcm, user = audio.as_heard(blurred), Voiceprint.from_buffer_copy(example_voiceprint())
+    found = Engine().decide(pcm, [[user]])[0].verdict
+    assert c.NARROW_LIKENESS_LIMIT < found.likeness <= c.LIKENESS_LIMIT
+    user.text.passphrase.self_score_q8 += (margin_q8(found) - wanted_q8) * 256 // c.SELF_SLOPE_Q8
+    assert check_visit(build, pcm, [user], [999]) == reason
 
 
 @pytest.mark.parametrize("others", [(), (Mode.CHALLENGE,) * 9, tuple(Mode)])

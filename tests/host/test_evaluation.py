@@ -93,10 +93,10 @@ def test_the_benchmark_holds(corpus, host, tmp_path):
     )
     # The shares let in are floors against regression. docs/accuracy.md gives the goals.
     for name, condition, most_eer, least_in in (
-        ("arabic", "quiet", 3, 80),
-        ("arabic", "doorway", 4.78, 30),
-        ("english", "quiet", 1.3, 75),
-        ("english", "doorway", 2, 30),
+        ("arabic", "quiet", 1.3, 85),
+        ("arabic", "doorway", 4.78, 40),
+        ("english", "quiet", 1.3, 78),
+        ("english", "doorway", 2, 38),
     ):
         lists = (tmp_path / name / f"{stem}.csv" for stem in ("enroll", condition))
         [summary] = json_lines(host("eval", *lists, "--json"))

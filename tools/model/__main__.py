@@ -6,7 +6,7 @@ from fixedpoint import model
 
 from .corpus import SPEECH, load_corpus
 
-STEPS = 11_000
+STEPS = 54_000
 
 
 @click.command()

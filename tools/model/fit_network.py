@@ -9,7 +9,7 @@ from torch.utils.data import DataLoader
 from fixedpoint import params as p
 
 from .corpus import Corpus
-from .network import Network
+from .network import Network, quick_arithmetic
 from .scenes import Scenes
 
 LEARNING_RATE = 4e-3
@@ -19,6 +19,7 @@ SHARPNESS = 30
 # The lock also compares short segments, so they must tell speakers apart too.
 SEGMENT_STEPS = 8
 SEGMENT_WEIGHT = 0.3
+RIVALS = 3000  # Classes drawn for each batch.
 
 
 def margin_loss(embeddings: Tensor, centres: Tensor, labels: Tensor, margin: float) -> Tensor:
@@ -32,7 +33,7 @@ def margin_loss(embeddings: Tensor, centres: Tensor, labels: Tensor, margin: flo
 def muon_step(weights: Tensor, gradient: Tensor, momentum: Tensor, rate: float) -> None:
     """Steps along the orthogonalised momentum (Jordan and others, 2024).
 
-    PyTorch's own Muon takes no convolutions, and works in bfloat16, which most CPUs lack.
+    PyTorch's own Muon takes no convolutions.
     """
     update = gradient.lerp(momentum.lerp_(gradient, 0.1), 0.9).flatten(1)
     tall = len(update) > update.shape[1]
@@ -67,11 +68,14 @@ def fit_network(corpus: Corpus, steps: int) -> Network:
         adam.zero_grad()
         start = int(torch.randint(2, inputs.shape[2] - SEGMENT_STEPS, ()))
         whole, segment = network(inputs, slice(start, start + SEGMENT_STEPS))
-        directions = normalize(centres)
+        drawn = torch.cat([labels, torch.randint(scenes.classes, (RIVALS,))])
+        classes, places = drawn.unique(return_inverse=True)
+        directions, labels = normalize(centres.index_select(0, classes)), places[: len(labels)]
         loss = margin_loss(whole, directions, labels, MARGIN * min(1, 3 * done))
         (loss + SEGMENT_WEIGHT * margin_loss(segment, directions, labels, 0.0)).backward()
         adam.param_groups[0]["lr"] = rate
         adam.step()
-        for weights, momentum in momenta.items():
-            muon_step(weights, weights.grad, momentum, rate)
+        with quick_arithmetic():
+            for weights, momentum in momenta.items():
+                muon_step(weights, weights.grad, momentum, rate)
     return network

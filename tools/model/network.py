@@ -15,6 +15,11 @@ HIDDEN_UNIT = 256
 EMBEDDING_UNIT = 8
 
 
+def quick_arithmetic() -> torch.autocast:
+    """bfloat16 is nearly twice as fast on a CPU that has it, and far slower on any other."""
+    return torch.autocast("cpu", enabled=torch.cpu.get_capabilities().get("avx512_bf16", False))
+
+
 class Shape(NamedTuple):
     channels: int
     steps: int  # The kernel's reach into the past.
@@ -87,8 +92,13 @@ class Network(nn.Module):
 
     def forward(self, inputs: Tensor, segment: slice) -> tuple[Tensor, ...]:
         """The embeddings of each whole clip, and of one segment of it."""
-        steps = self.blocks(inputs)[..., 0]
-        return self.head(torch.cat([steps.mean(2), steps[:, :, segment].mean(2)])).chunk(2)
+        # Means as one product, which keeps the gradient's layout.
+        spans = torch.zeros(2, inputs.shape[2])
+        spans[0] = spans[1, segment] = 1
+        with quick_arithmetic():
+            steps = self.blocks(inputs)[..., 0].transpose(1, 2)
+            means = spans / spans.sum(1, keepdim=True) @ steps
+        return self.head(means.transpose(0, 1).flatten(0, 1).float()).chunk(2)
 
 
 def quantise(weights: Tensor, bias: Tensor, **geometry: int) -> Layer:

@@ -24,6 +24,7 @@ CLIP_SAMPLES = 24576
 NOISE_FRAMES = 1500
 # Scaling the frequency axis makes a new speaker of each real one.
 WARPS = (0.88, 0.94, 1.0, 1.06, 1.13)
+IN_ROOMS = BATCH * 3 // 5
 
 BAND = torch.arange(float(p.MEL_BANDS))
 WINDOW = torch.tensor(tables.hamming()).float()
@@ -60,7 +61,7 @@ def colouring(strength: Tensor | float) -> Tensor:
     return torch.randn(BATCH, 1, len(order)) @ ripples * strength
 
 
-def make_rooms(count: int = 2000, reverberant: float = 0.6) -> Tensor:
+def make_rooms(count: int = 2000) -> Tensor:
     """Spectra of room responses: the direct sound, a few near walls, and a decaying tail."""
     time = torch.arange(6000) / p.SAMPLE_RATE
     dense = torch.rand(count, len(time)) < (time / uniform(0.005, 0.08, count, 1)) ** 2 + 0.02
@@ -71,9 +72,7 @@ def make_rooms(count: int = 2000, reverberant: float = 0.6) -> Tensor:
     for _ in range(3):
         wall = uniform(-0.2, 0.6, count) * (torch.rand(count) < 0.6)
         response[torch.arange(count), 8 + pick(120, count)] += wall
-    rooms = torch.fft.rfft(response, CLIP_SAMPLES)
-    rooms[int(count * reverberant) :] = 1
-    return rooms
+    return torch.fft.rfft(response, CLIP_SAMPLES)
 
 
 def make_noises(corpus: Corpus) -> Tensor:
@@ -119,8 +118,9 @@ class Scenes(IterableDataset[tuple[Tensor, Tensor]]):
 
     def speech(self, speakers: Tensor, warps: Tensor) -> Tensor:
         halves = [excerpt(self.speakers[s], CLIP_SAMPLES // 2) for s in speakers for _ in range(2)]
-        spectra = torch.fft.rfft(torch.stack(halves).reshape(BATCH, CLIP_SAMPLES))
-        audio = torch.fft.irfft(spectra * self.rooms[pick(len(self.rooms), BATCH)])
+        audio = torch.stack(halves).reshape(BATCH, CLIP_SAMPLES)
+        rooms = self.rooms[pick(len(self.rooms), IN_ROOMS)]
+        audio[:IN_ROOMS] = torch.fft.irfft(torch.fft.rfft(audio[:IN_ROOMS]) * rooms)
         audio = audio[:, : (FRAMES + 1) * p.HOP_SAMPLES + 1]
         ceiling = audio.abs().amax(1, keepdim=True) * uniform(0.25, 6, BATCH, 1)
         return power(audio.clamp(-ceiling, ceiling)) @ self.mels[warps] + 1e-3
